@@ -1,0 +1,3 @@
+//! The virtual Alexa. It knows nothing of wasmtime, files or case syntax.
+
+pub mod model;

@@ -1,0 +1,1 @@
+//! The interaction model, and what it makes of spoken words.

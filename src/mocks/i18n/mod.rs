@@ -1,0 +1,1 @@
+//! Translations, as i18next makes them.

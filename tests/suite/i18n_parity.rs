@@ -1,0 +1,1 @@
+//! The i18n mock against npm's i18next.

@@ -1,0 +1,6 @@
+//! One binary, so that the suite links once and its tests share built guests.
+
+mod dynamodb_parity;
+mod i18n_parity;
+mod support;
+mod utterances;

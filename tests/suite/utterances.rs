@@ -1,0 +1,1 @@
+//! Spoken input against interaction models.
