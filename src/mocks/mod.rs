@@ -1,5 +1,6 @@
 //! Everything outside the skill, fresh for each case. Nothing here knows wasmtime.
 
+mod aws;
 pub mod clock;
 pub mod dynamodb;
 pub mod http;

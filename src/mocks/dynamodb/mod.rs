@@ -1,1 +1,172 @@
-//! DynamoDB, on the dynoxide engine.
+//! DynamoDB: the dynoxide engine, with a case's tables in it and nothing random in its answers.
+
+mod answer;
+mod engine;
+mod plain;
+mod request;
+mod tables;
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use url::Url;
+
+pub use self::answer::{Answer, Written};
+use self::engine::Engine;
+pub use self::engine::OPERATIONS;
+use self::request::Request;
+pub use self::tables::{IndexSpec, KeyKind, KeySpec, TableSpec, Tables, validate};
+use super::clock::Clock;
+use super::http::HttpRequest;
+
+/// One case's database. The engine starts, and a table is seeded, when first needed.
+pub struct DynamoDb {
+    declared: Arc<Tables>,
+    clock: Clock,
+    accepts_any_table: bool,
+    engine: Option<Box<Engine>>,
+}
+
+/// Whether this is DynamoDB in any region.
+pub fn is_endpoint(url: &Url) -> bool {
+    let labels = super::aws::service_labels(url);
+    match labels.as_slice() {
+        ["dynamodb" | "dynamodb-fips", _region] => true,
+        [account, "ddb", _region] => account.bytes().all(|byte| byte.is_ascii_digit()),
+        _ => false,
+    }
+}
+
+pub fn operation_of(request: &HttpRequest) -> Option<&str> {
+    request.header("x-amz-target")?.strip_prefix("DynamoDB_20120810.")
+}
+
+impl DynamoDb {
+    pub fn new(tables: Arc<Tables>, clock: Clock) -> Self {
+        Self { declared: tables, clock, accepts_any_table: false, engine: None }
+    }
+
+    /// Lets an undeclared table come into being on first use, keyed as that request implies.
+    pub fn accept_any_table(&mut self) {
+        self.accepts_any_table = true;
+    }
+
+    /// Answers one request in DynamoDB's JSON protocol.
+    pub fn call(&mut self, operation: &str, body: &str) -> Answer {
+        match Request::parse(operation, body) {
+            Ok(request) => Answer { summary: self.summary(&request), ..self.answer(&request) },
+            Err(error) => Answer::from(error),
+        }
+    }
+
+    /// Every item as plain JSON, in key order. `None` if there is no such table.
+    pub fn items(&mut self, table: &str) -> Option<Vec<Value>> {
+        Some(self.open(table).ok()?.items(table)?.iter().map(plain::from_item).collect())
+    }
+
+    /// The item with this key, both as plain JSON.
+    pub fn get(&mut self, table: &str, key: &Value) -> Option<Value> {
+        self.open(table).ok()?.get(table, key).as_ref().map(plain::from_item)
+    }
+
+    /// Stores a plain JSON item. No [`Answer`] reports it as written.
+    pub fn put(&mut self, table: &str, item: &Value) -> Result<(), String> {
+        let wire = plain::to_item(item, &[])?;
+        let implied = self.accepts_any_table.then(|| TableSpec::implied_by_item(&json!(wire))).flatten();
+        let engine = self.open(table)?;
+        if !engine.has_table(table) {
+            engine.create(table, &implied.ok_or_else(|| undeclared(table))?)?;
+        }
+        engine.put(table, item)
+    }
+
+    fn answer(&mut self, request: &Request) -> Answer {
+        let missing = match self.prepare(request) {
+            Ok(missing) => missing,
+            Err(reason) => return Answer::refused(reason),
+        };
+        if self.accepts_any_table && missing.is_some() && matches!(request.operation, "Query" | "Scan") {
+            // Neither shows the table's whole key, so the table waits for a request that does.
+            return Answer::ok(json!({"Count": 0, "Items": [], "ScannedCount": 0}));
+        }
+        let mut answer = self.engine().map_or_else(Answer::refused, |engine| engine.call(request));
+        if answer.status == 200 && request.operation != "BatchExecuteStatement" {
+            return answer;
+        }
+        if let Some(table) = missing.filter(|_| answer.reports_missing_table()) {
+            answer.add_hint(&undeclared(table));
+            answer.undeclared_table = Some(table.into());
+        } else if let Some(hint) = self.key_type_hint(request, &answer) {
+            answer.add_hint(&hint);
+        }
+        answer
+    }
+
+    /// Creates the tables that the request needs, and returns the first that has never existed.
+    fn prepare<'r>(&mut self, request: &'r Request) -> Result<Option<&'r str>, String> {
+        if request.may_touch_any_table() {
+            for table in Arc::clone(&self.declared).keys() {
+                self.open(table)?;
+            }
+        }
+        let accepts_any_table = self.accepts_any_table;
+        let mut missing = None;
+        for target in request.targets() {
+            let engine = self.open(target.table)?;
+            if engine.has_had_table(target.table) {
+                continue;
+            }
+            // A name or key that DynamoDB would refuse is left for the request itself to run into.
+            let implied = accepts_any_table.then(|| target.implied_table()).flatten();
+            if implied.is_none_or(|spec| engine.create(target.table, &spec).is_err()) {
+                missing = missing.or(Some(target.table));
+            }
+        }
+        Ok(missing)
+    }
+
+    /// The engine, with this table in it if the case declares it and the skill has not deleted it.
+    fn open(&mut self, table: &str) -> Result<&mut Engine, String> {
+        let declared = Arc::clone(&self.declared);
+        let engine = self.engine()?;
+        if let Some(spec) = declared.get(table).filter(|_| !engine.has_had_table(table)) {
+            engine.create(table, spec).map_err(|reason| format!("cannot set up table `{table}`: {reason}"))?;
+        }
+        Ok(engine)
+    }
+
+    fn engine(&mut self) -> Result<&mut Engine, String> {
+        let engine = match self.engine.take() {
+            Some(engine) => engine,
+            None => Box::new(Engine::start(self.clock.clone()).map_err(|e| format!("cannot start DynamoDB: {e}"))?),
+        };
+        Ok(self.engine.insert(engine))
+    }
+
+    fn summary(&mut self, request: &Request) -> String {
+        request.summary(|table| self.open(table).map(|engine| engine.key_names(table)).unwrap_or_default())
+    }
+
+    fn key_type_hint(&self, request: &Request, answer: &Answer) -> Option<String> {
+        if !answer.reports_key_mismatch() {
+            return None;
+        }
+        let mut tables = request.targets().into_iter().filter_map(|target| self.declared.get_key_value(target.table));
+        tables.find_map(|(table, spec)| {
+            spec.guessed_keys().find_map(|(role, name)| {
+                let kind = request.kind_given_to(name)?.code();
+                Some(format!(
+                    "key `{name}` of table `{table}` has no declared type, so it is a string; \
+                     declare it as `{role}: {{name: {name}, type: {kind}}}`"
+                ))
+            })
+        })
+    }
+}
+
+fn undeclared(table: &str) -> String {
+    format!(
+        "table `{table}` is not declared; add `{table}: {{partitionKey: id}}` under `given.dynamodb`, \
+         or `table: {table}` under `given.persistence`"
+    )
+}
