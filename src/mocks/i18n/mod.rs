@@ -60,8 +60,11 @@ impl I18n {
     /// i18next's `exists`. Options that [`Self::translate`] refuses find nothing.
     pub fn exists(&self, locale: &str, key: &str, options: &Map<String, Value>) -> bool {
         let text_only = options.get("returnObjects") == Some(&Value::Bool(false));
-        let found = Query::new(self, locale, key, options).and_then(|query| query.resolve());
-        matches!(found, Ok(Some(found)) if !(text_only && js::is_container(&found.value)))
+        Query::new(self, locale, key, options).is_ok_and(|query| match query.resolve() {
+            Ok(Some(found)) => !(text_only && js::is_container(&found.value)),
+            Ok(None) => !text_only && query.ends_on_null(),
+            Err(_) => false,
+        })
     }
 
     /// Every key of every language, sorted. Suffixes are kept, an array is one key,

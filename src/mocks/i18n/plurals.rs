@@ -19,7 +19,7 @@ pub enum Plurals {
 impl Plurals {
     pub(super) fn used_by(resources: &Resources) -> Result<Self, String> {
         let ending = |suffix| resources.keys().find(|key| key.ends_with(suffix));
-        match (ending("_plural"), ending("_other").or_else(|| ending("_one"))) {
+        match (ending("_plural"), ["_other", "_one", "_zero", "_two", "_few", "_many"].into_iter().find_map(ending)) {
             (Some(old), Some(new)) => Err(format!(
                 "`{old}` is a v3 plural and `{new}` a v4 one, and i18next reads only one kind; \
                  set `plurals` to `v3` or `v4`"
@@ -47,6 +47,8 @@ impl Plurals {
 /// The kind of number and its form, such as `_ordinal` and `_two`.
 pub type Suffix = (&'static str, &'static str);
 
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
 /// Before CLDR, i18next had rules of its own. They differ for Hindi and Portuguese, and for fractions.
 fn v3_suffix(code: &str, n: f64) -> Result<&'static str, String> {
     let plural_if = |plural| if plural { "_plural" } else { "" };
@@ -68,11 +70,18 @@ fn v3_suffix(code: &str, n: f64) -> Result<&'static str, String> {
 }
 
 fn v4_suffix(code: &str, n: f64, ordinal: bool) -> Result<&'static str, String> {
+    if n > MAX_SAFE_INTEGER {
+        return Err("`count` is too large to have a plural form".into());
+    }
+    // Our CLDR data has a Spanish ordinal `one`, which Node's (CLDR 48) lacks.
+    if ordinal && code.split('-').next() == Some("es") {
+        return Ok("_other");
+    }
     let unknown = || format!("there are no plural rules for `{code}`");
     let locale: Locale = if code == "dev" { "en" } else { code }.parse().map_err(|_| unknown())?;
     let rules = if ordinal { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
     let rules = rules((&locale).into()).map_err(|_| unknown())?;
-    let category = if n.fract() == 0.0 && n < 1e15 {
+    let category = if n.fract() == 0.0 {
         rules.category_for(n as u64)
     } else {
         // `Intl.PluralRules` looks at the number as it would print it, with three decimals at most.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use icu_locale_core::Locale;
+use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::plurals::Suffix;
@@ -73,6 +74,14 @@ impl<'a> Query<'a> {
         Ok(None)
     }
 
+    /// A null is passed over, but in the last place that i18next looks, it counts as existing.
+    pub fn ends_on_null(&self) -> bool {
+        let languages = self.languages();
+        let last = languages.last().zip(self.namespaces.last());
+        let value = last.and_then(|(language, namespace)| self.bare_value(language, namespace));
+        value.is_some_and(|value| value.is_null())
+    }
+
     /// `defaultValue`, or its plural form.
     pub fn default_value(&self) -> Result<Option<&'a Value>, String> {
         let mut suffixes = self.suffixes(self.locale, self.is_ordinal())?;
@@ -95,7 +104,8 @@ impl<'a> Query<'a> {
         let resources = &self.i18n.resources;
         let namespace = self.namespaces.first()?;
         let name = resources::qualified(namespace, &self.key);
-        let holders: Vec<_> = resources.languages().filter(|code| self.is_in(code, namespace, &self.key)).collect();
+        let holds = |language: &&str| self.bare_value(language, namespace).is_some_and(|value| !value.is_null());
+        let holders: Vec<_> = resources.languages().filter(holds).collect();
         if !holders.is_empty() {
             return Some(format!("it is only in `{}`", holders.join("`, `")));
         }
@@ -111,9 +121,8 @@ impl<'a> Query<'a> {
         suggest::nearest(&name, resources.keys()).map(|key| format!("did you mean `{key}`?"))
     }
 
-    fn is_in(&self, language: &str, namespace: &str, key: &str) -> bool {
-        let entries = self.i18n.resources.namespace(language, namespace);
-        entries.and_then(|entries| resources::find(entries, key)).is_some_and(|value| !value.is_null())
+    fn bare_value(&self, language: &str, namespace: &str) -> Option<Cow<'a, Value>> {
+        resources::find(self.i18n.resources.namespace(language, namespace)?, &self.key)
     }
 
     fn is_ordinal(&self) -> bool {
@@ -124,7 +133,7 @@ impl<'a> Query<'a> {
         self.count.map_or(Ok(Vec::new()), |count| self.i18n.plurals.suffixes(language, count, ordinal))
     }
 
-    fn languages(&self) -> Vec<Cow<'a, str>> {
+    fn languages(&self) -> IndexSet<Cow<'a, str>> {
         if let Some(languages) = names(self.options, "lngs") {
             return languages.into_iter().map(Cow::from).collect();
         }
