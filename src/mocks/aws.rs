@@ -16,6 +16,11 @@ pub fn service_labels(url: &Url) -> Vec<&str> {
     service.map(|service| service.split('.').collect()).unwrap_or_default()
 }
 
+/// By its shape, as in `eu-west-1`, since regions are added all the time.
+pub fn is_region(label: &str) -> bool {
+    label.contains('-') && label.ends_with(|c: char| c.is_ascii_digit()) && !label.starts_with("s3")
+}
+
 pub fn storage_limit_reason(service: &str) -> String {
     format!("the {service} mock holds at most {} MiB for one case", STORAGE_LIMIT >> 20)
 }

@@ -14,9 +14,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Written};
-use super::plain;
 use super::request::{Request, wire_error};
 use super::tables::{KeyKind, TableSpec};
+use super::{corrections, plain};
 use crate::mocks::aws;
 use crate::mocks::clock::Clock;
 
@@ -26,13 +26,13 @@ macro_rules! operations {
         pub const OPERATIONS: &[&str] = &[$($name),*];
 
         impl Engine {
-            fn dispatch(&self, operation: &str, text: &str) -> Result<Value> {
+            pub fn dispatch(&self, operation: &str, text: &str) -> Result<Value> {
                 match operation {
                     $($name => {
                         let request = serde_json::from_str(text).map_err(|error| wire_error(&error))?;
                         finish(actions::$module::execute(&self.storage, request $(, &self.$extra)?)).and_then(to_json)
                     })*
-                    _ => Err(DynoxideError::UnsupportedCapability(operation.into())),
+                    _ => Err(DynoxideError::UnsupportedCapability(format!("`{operation}`"))),
                 }
             }
         }
@@ -111,10 +111,19 @@ impl Engine {
         let may_write = !["Get", "Query", "Scan", "Table"].iter().any(|word| request.operation.contains(word));
         let outcome = if may_write { self.write(request) } else { self.run(request).map(Answer::ok) };
         outcome.unwrap_or_else(|error| match error {
-            DynoxideError::UnsupportedCapability(what) => Answer::refused(format!("the DynamoDB mock lacks `{what}`")),
+            DynoxideError::UnsupportedCapability(what) => Answer::refused(format!("the DynamoDB mock lacks {what}")),
             error if error.status_code() == 500 => Answer::refused(describe_failure(&error)),
             error => error.into(),
         })
+    }
+
+    /// Runs a request as far as its first write, which fails.
+    pub fn dry_run(&self, operation: &str, text: &str) -> Result<Value> {
+        let set_read_only = |on: bool| self.storage.conn().pragma_update(None, "query_only", on);
+        set_read_only(true)?;
+        let outcome = self.dispatch(operation, text);
+        set_read_only(false)?;
+        outcome
     }
 
     pub fn has_table(&self, table: &str) -> bool {
@@ -166,7 +175,7 @@ impl Engine {
     }
 
     fn run(&mut self, request: &Request) -> Result<Value> {
-        let mut response = self.dispatch(request.operation, request.text)?;
+        let mut response = corrections::run(self, request)?;
         if request.operation == "CreateTable" {
             self.remember(&response["TableDescription"]);
         }

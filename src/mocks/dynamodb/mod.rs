@@ -1,10 +1,13 @@
 //! DynamoDB: the dynoxide engine, with a case's tables in it and nothing random in its answers.
 
 mod answer;
+mod corrections;
 mod engine;
 mod plain;
 mod request;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -31,8 +34,8 @@ pub struct DynamoDb {
 pub fn is_endpoint(url: &Url) -> bool {
     let labels = super::aws::service_labels(url);
     match labels.as_slice() {
-        ["dynamodb" | "dynamodb-fips", _region] => true,
-        [account, "ddb", _region] => account.bytes().all(|byte| byte.is_ascii_digit()),
+        ["dynamodb" | "dynamodb-fips", region] => super::aws::is_region(region),
+        [_account, "ddb", region] => super::aws::is_region(region),
         _ => false,
     }
 }
@@ -51,10 +54,14 @@ impl DynamoDb {
         self.accepts_any_table = true;
     }
 
-    /// Answers one request in DynamoDB's JSON protocol.
+    /// Answers one request in DynamoDB's JSON protocol. The longest expressions need a megabyte of stack.
     pub fn call(&mut self, operation: &str, body: &str) -> Answer {
         match Request::parse(operation, body) {
-            Ok(request) => Answer { summary: self.summary(&request), ..self.answer(&request) },
+            Ok(request) => {
+                let answer = self.answer(&request);
+                let key_names = |table: &str| self.engine.iter().flat_map(|engine| engine.key_names(table)).collect();
+                Answer { summary: request.summary(key_names), ..answer }
+            }
             Err(error) => Answer::from(error),
         }
     }
@@ -141,10 +148,6 @@ impl DynamoDb {
             None => Box::new(Engine::start(self.clock.clone()).map_err(|e| format!("cannot start DynamoDB: {e}"))?),
         };
         Ok(self.engine.insert(engine))
-    }
-
-    fn summary(&mut self, request: &Request) -> String {
-        request.summary(|table| self.open(table).map(|engine| engine.key_names(table)).unwrap_or_default())
     }
 
     fn key_type_hint(&self, request: &Request, answer: &Answer) -> Option<String> {

@@ -17,8 +17,8 @@ pub struct Request<'a> {
 pub struct Target<'a> {
     pub table: &'a str,
     /// Wire JSON, null if absent.
-    key: &'a Value,
-    item: &'a Value,
+    pub key: &'a Value,
+    pub item: &'a Value,
 }
 
 impl<'a> Request<'a> {
@@ -35,17 +35,21 @@ impl<'a> Request<'a> {
         self.operation == "ListTables" || self.operation.contains("Execute")
     }
 
-    pub fn targets(&self) -> Vec<Target<'_>> {
+    /// Each action or statement of a batch or transaction, then the request itself.
+    pub fn parts(&self) -> impl Iterator<Item = &Value> {
         let json = &self.json;
+        let statements = list(&json["Statements"]).chain(list(&json["TransactStatements"]));
+        list(&json["TransactItems"]).flat_map(members).chain(statements).chain([json])
+    }
+
+    pub fn targets(&self) -> Vec<Target<'_>> {
         let mut targets = Vec::new();
-        for (table, requests) in json["RequestItems"].as_object().into_iter().flatten() {
+        for (table, requests) in self.json["RequestItems"].as_object().into_iter().flatten() {
             let table = table_name(table);
             targets.extend(list(&requests["Keys"]).map(|key| Target { table, key, item: &Value::Null }));
             targets.extend(list(requests).flat_map(members).map(|write| Target::new(table, write)));
         }
-        let actions = list(&json["TransactItems"]).flat_map(members);
-        let statements = list(&json["Statements"]).chain(list(&json["TransactStatements"]));
-        for part in actions.chain(statements).chain([json]) {
+        for part in self.parts() {
             let named = part["TableName"].as_str().or(part["ResourceArn"].as_str()).map(table_name);
             let table = named.or_else(|| statement_table(part["Statement"].as_str()?));
             targets.extend(table.map(|table| Target::new(table, part)));
@@ -142,7 +146,7 @@ fn members(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// A table may be named by its ARN.
-fn table_name(name_or_arn: &str) -> &str {
+pub fn table_name(name_or_arn: &str) -> &str {
     name_or_arn.split_once(":table/").map_or(name_or_arn, |(_, name)| name)
 }
 

@@ -57,7 +57,7 @@ impl Route {
         let selectors: Vec<&str> = query
             .iter()
             .map(|(name, _)| name.as_str())
-            .filter(|name| !is_incidental(name) && !(key.is_empty() && LIST_PARAMETERS.contains(name)))
+            .filter(|name| !(is_incidental(name) || (key.is_empty() && LIST_PARAMETERS.contains(name))))
             .collect();
         let source = request.header("x-amz-copy-source");
         let operation = match (request.method.as_str(), key.is_empty(), selectors.as_slice()) {
@@ -96,8 +96,7 @@ fn bucket_in_host(url: &Url) -> Option<String> {
     let labels = aws::service_labels(url);
     let at = labels.iter().rposition(is_s3)?;
     let mut after = labels[at + 1..].iter().filter(|label| **label != "dualstack");
-    let is_region = |label: &&str| label.ends_with(|c: char| c.is_ascii_digit()) && !label.starts_with("s3-");
-    after.all(is_region).then(|| labels[..at].join("."))
+    after.all(|label| aws::is_region(label)).then(|| labels[..at].join("."))
 }
 
 /// A signature, an SDK's own note, or a header for the response.

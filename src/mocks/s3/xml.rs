@@ -45,12 +45,12 @@ pub fn text(name: &str, value: impl Display) -> String {
 pub fn keys_to_delete(body: &[u8]) -> Result<(Vec<String>, bool), Error> {
     let malformed = || Error::new(400, "MalformedXML", "The XML is not well-formed, or does not list 1 to 1000 keys");
     let source = str::from_utf8(body).map_err(|_| malformed())?;
-    // The parser recurses, so the depth is bounded first. A request's own elements are three deep.
+    // The parser recurses, so the depth is bounded first. A request is three deep, and has no comments.
     let depths = source.split('<').skip(1).scan(0, |depth, tag| {
-        *depth += if tag.starts_with('/') { -1 } else { i32::from(!tag.contains("/>")) };
+        *depth += if tag.starts_with('/') { -1 } else { 1 };
         Some(*depth)
     });
-    if depths.max() > Some(16) || source.matches('<').count() > 12_000 {
+    if depths.max() > Some(16) || source.contains("<!") {
         return Err(malformed());
     }
     let document = roxmltree::Document::parse(source).map_err(|_| malformed())?;
