@@ -124,9 +124,13 @@ impl Numbers {
             ("en", "a") if index == 0 && words.get(1).is_some_and(|next| is(&[next], "hundred|thousand|million")) => {
                 "one"
             }
+            // This is how text2num spells it.
             ("en", "sixtieth") => "sixteeth",
             ("de", "eine") => "ein",
             ("fr", "une") => "un",
+            // text2num takes these for the unit of time.
+            ("es", "segundo") => "segunda",
+            ("fr", "second" | "seconde") => "deuxième",
             _ => word,
         });
         // text2num lets a number begin with its language's `and`.
