@@ -1,6 +1,19 @@
 //! Hermetic, deterministic tests for Alexa skills. `docs/architecture.md` is the map.
 
 pub mod alexa;
+pub mod atomic;
+pub mod build;
+pub mod cache;
+pub mod case;
+pub mod check;
+pub mod cli;
+pub mod document;
+pub mod host;
 pub mod locale;
 pub mod mocks;
+pub mod report;
+pub mod run;
+pub mod script;
+pub mod source;
 pub mod suggest;
+pub mod transcript;

@@ -44,8 +44,10 @@ impl FromStr for Locale {
         let spelled = typed.trim().replace('_', "-");
         Self::all().find(|locale| locale.0.eq_ignore_ascii_case(&spelled)).ok_or_else(|| {
             let language = spelled.split('-').next().unwrap_or_default();
-            let related: Vec<&str> =
-                Self::all().filter(|locale| locale.language().eq_ignore_ascii_case(language)).map(Self::as_str).collect();
+            let related: Vec<&str> = Self::all()
+                .filter(|locale| locale.language().eq_ignore_ascii_case(language))
+                .map(Self::as_str)
+                .collect();
             let hint = if related.is_empty() { suggest::hint(&spelled, NAMES) } else { suggest::hint("", related) };
             format!("`{typed}` is not an Alexa locale; {hint}")
         })

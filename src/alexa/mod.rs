@@ -1,4 +1,204 @@
-//! The virtual Alexa. It knows nothing of wasmtime, files or case syntax.
+//! The virtual Alexa: her half of a conversation. She knows nothing of wasmtime, files or case syntax.
 
+pub mod device;
+mod envelope;
 pub mod model;
+mod player;
+pub mod reply;
+pub mod request_types;
+mod round;
+pub mod rules;
+mod session;
+pub mod speech;
 pub mod ssml;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+use rand_chacha::ChaCha8Rng;
+use serde_json::{Map, Value};
+
+pub use self::device::Device;
+use self::model::{Intent, Model};
+use self::player::Player;
+pub use self::player::PlayerEvent;
+use self::round::Round;
+use self::rules::{Levels, Violation};
+pub use self::session::Attributes;
+use self::session::Session;
+use self::speech::Speech;
+use crate::locale::Locale;
+use crate::mocks::clock::Clock;
+use crate::mocks::{Identity, Visitor};
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub skill_id: String,
+    pub user_id: String,
+    pub access_token: Option<String>,
+    pub permissions: Vec<String>,
+    pub device: Device,
+    /// Only the requests that a case writes are sent: no player events, no delegation, no notice of an error.
+    pub written_requests_only: bool,
+}
+
+/// What the user, the device or time does next.
+#[derive(Clone, Debug)]
+pub enum Input {
+    Request { kind: Box<str>, fields: Option<Box<Map<String, Value>>> },
+    Intent { intent: Box<Intent>, dialog_state: Option<&'static str> },
+    Utterance(String),
+    Silence,
+    Player(PlayerEvent),
+    Wait(Duration),
+}
+
+/// An input and its circumstances.
+pub struct Cue<'a> {
+    pub input: &'a Input,
+    /// `None` for the case's own user.
+    pub user: Option<&'a str>,
+    pub locale: Locale,
+    pub model: Option<&'a Model>,
+    pub session_attributes: Option<&'a Map<String, Value>>,
+    /// A JSON merge patch for each envelope.
+    pub patch: Option<&'a Value>,
+    pub levels: Levels,
+}
+
+/// Alexa's line to the skill.
+pub trait Line {
+    /// The response envelope, or `None` when the skill failed.
+    fn send(&mut self, request: Outgoing) -> Option<Arc<Value>>;
+}
+
+pub struct Outgoing {
+    pub envelope: String,
+    pub visitor: Visitor,
+    /// It only tells the skill of its own failure, so a second failure adds nothing.
+    pub is_error_notice: bool,
+}
+
+/// What came of one input.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// What the user hears, Alexa's own prompts included.
+    pub speech: Option<Speech>,
+    pub reprompt: Option<Speech>,
+    pub asked: Option<Asked>,
+    pub session_is_open: bool,
+    /// As the turn left them, even in a session that it ended.
+    pub attributes: Attributes,
+    /// Which of the turn's requests, counted from 0, expectations read.
+    pub subject: Option<usize>,
+    pub violations: Vec<Violation>,
+    /// Why the input could not be acted on.
+    pub refusal: Option<String>,
+}
+
+/// What a dialog wants from the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Asked {
+    Slot(String),
+    SlotConfirmation(String),
+    IntentConfirmation,
+}
+
+pub struct Alexa {
+    world: World,
+    users: Vec<User>,
+}
+
+/// What all users share.
+pub struct World {
+    setup: Arc<Setup>,
+    clock: Clock,
+    time_zone: TimeZone,
+    /// Picks among a prompt's variations.
+    random: ChaCha8Rng,
+    requests: u32,
+    sessions: u32,
+}
+
+pub struct User {
+    name: Option<String>,
+    identity: Arc<Identity>,
+    permissions: Vec<String>,
+    session: Option<Session>,
+    player: Player,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self {
+            skill_id: "amzn1.ask.skill.TEST".into(),
+            user_id: "amzn1.ask.account.TEST".into(),
+            access_token: None,
+            permissions: Vec::new(),
+            device: Device::speaker(),
+            written_requests_only: false,
+        }
+    }
+}
+
+impl Alexa {
+    pub fn new(setup: Arc<Setup>, clock: Clock, time_zone: TimeZone, random: ChaCha8Rng) -> Self {
+        Self { world: World { setup, clock, time_zone, random, requests: 0, sessions: 0 }, users: Vec::new() }
+    }
+
+    pub fn user_id(&mut self, name: Option<&str>) -> &str {
+        let position = self.find_user(name);
+        &self.users[position].identity.user_id
+    }
+
+    pub fn take(&mut self, cue: &Cue, line: &mut dyn Line) -> Outcome {
+        let position = self.find_user(cue.user);
+        Round::new(&mut self.world, &mut self.users[position], cue, line).play()
+    }
+
+    fn find_user(&mut self, name: Option<&str>) -> usize {
+        self.users.iter().position(|user| user.name.as_deref() == name).unwrap_or_else(|| {
+            let setup = &self.world.setup;
+            let own = |id: &str| name.map_or_else(|| id.to_owned(), |name| format!("{id}.{name}"));
+            let identity = Identity {
+                user_id: own(&setup.user_id),
+                device_id: own(&setup.device.id),
+                api_access_token: own("sandbox-api-token"),
+                consent_token: own("sandbox-consent-token"),
+            };
+            self.users.push(User {
+                name: name.map(str::to_owned),
+                identity: Arc::new(identity),
+                permissions: setup.permissions.clone(),
+                session: None,
+                player: Player::default(),
+            });
+            self.users.len() - 1
+        })
+    }
+}
+
+impl Input {
+    /// A few words for a line of a transcript.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Request { kind, .. } => kind.to_string(),
+            Self::Intent { intent, .. } => {
+                let filled = intent.slots.iter().filter(|(_, slot)| !slot.values.is_empty());
+                filled.fold(intent.name.clone(), |label, (name, slot)| {
+                    format!(
+                        "{label} {name}={}",
+                        Vec::from_iter(slot.values.iter().map(|value| value.value.as_str())).join(",")
+                    )
+                })
+            }
+            Self::Utterance(text) => format!("\"{text}\""),
+            Self::Silence => "(silence)".into(),
+            Self::Player(event) => format!("(player {})", event.name()),
+            Self::Wait(duration) => {
+                format!("(wait {:#})", jiff::SignedDuration::try_from(*duration).unwrap_or_default())
+            }
+        }
+    }
+}

@@ -3,7 +3,184 @@
 mod aws;
 pub mod clock;
 pub mod dynamodb;
+pub mod faults;
 pub mod http;
 pub mod i18n;
+pub mod journal;
+pub mod persistence;
+mod router;
 pub mod s3;
 pub mod services;
+pub mod stubs;
+mod translator;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use rand_chacha::ChaCha8Rng;
+use rand_core::SeedableRng;
+
+use self::clock::Clock;
+use self::dynamodb::{DynamoDb, Tables};
+use self::faults::Faults;
+use self::i18n::I18n;
+use self::journal::Journal;
+use self::persistence::Persistence;
+use self::s3::{Buckets, S3};
+use self::services::{Account, Services};
+use self::stubs::Stub;
+use crate::locale::Locale;
+
+/// What a case says about the world. It is cheap to clone, and cases share its parts.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub now: Timestamp,
+    pub time_zone: TimeZone,
+    pub seed: u64,
+    pub i18n: Option<Arc<I18n>>,
+    pub tables: Arc<Tables>,
+    /// Other tools never declare tables, so under their formats any table exists.
+    pub any_table: bool,
+    pub buckets: Arc<Buckets>,
+    pub persistence: Option<Arc<Persistence>>,
+    pub account: Arc<Account>,
+    pub stubs: Arc<Vec<Stub>>,
+}
+
+pub struct Mocks {
+    pub setup: Setup,
+    pub clock: Clock,
+    pub dynamodb: DynamoDb,
+    pub s3: S3,
+    pub faults: Faults,
+    pub journal: Journal,
+    /// Whose request the skill is handling.
+    pub visitor: Visitor,
+    services: Services,
+    picks: ChaCha8Rng,
+    instances: u64,
+}
+
+/// The host's bindings and the conversation take turns with one [`Mocks`].
+#[derive(Clone)]
+pub struct SharedMocks(Arc<Mutex<Mocks>>);
+
+/// The facts of the current request that the service APIs check a call against.
+#[derive(Clone, Debug, Default)]
+pub struct Visitor {
+    pub identity: Arc<Identity>,
+    pub request_id: String,
+    pub request_type: String,
+    pub locale: Locale,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    pub user_id: String,
+    pub device_id: String,
+    pub api_access_token: String,
+    pub consent_token: String,
+}
+
+/// An answer that reaches the skill after some virtual time.
+#[derive(Debug)]
+pub struct Delayed<T> {
+    pub value: T,
+    /// [`Duration::MAX`] for a call that hangs.
+    pub delay: Duration,
+}
+
+/// Each user of randomness has a stream of its own, so that one's draws never shift another's.
+#[derive(Clone, Copy, Debug)]
+pub enum Stream {
+    Translations,
+    Prompts,
+    Scripts,
+    Instance(u64),
+}
+
+/// The skill went past a limit, and is stopped.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LimitExceeded(pub String);
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self {
+            // Thursday, 15 January 2026, at noon in UTC.
+            now: Timestamp::constant(1_768_478_400, 0),
+            time_zone: TimeZone::UTC,
+            seed: 0,
+            i18n: None,
+            tables: Arc::default(),
+            any_table: false,
+            buckets: Arc::default(),
+            persistence: None,
+            account: Arc::default(),
+            stubs: Arc::default(),
+        }
+    }
+}
+
+impl Setup {
+    pub fn random(&self, stream: Stream) -> ChaCha8Rng {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(match stream {
+            Stream::Translations => 0,
+            Stream::Prompts => 1,
+            Stream::Scripts => 2,
+            Stream::Instance(number) => 3 + number,
+        });
+        random
+    }
+
+    pub fn time_zone_name(&self) -> &str {
+        self.time_zone.iana_name().unwrap_or("UTC")
+    }
+}
+
+impl Mocks {
+    pub fn new(setup: Setup) -> Self {
+        let clock = Clock::new(setup.now);
+        let mut dynamodb = DynamoDb::new(setup.tables.clone(), clock.clone());
+        if setup.any_table {
+            dynamodb.accept_any_table();
+        }
+        Self {
+            dynamodb,
+            s3: S3::new(setup.buckets.clone(), clock.clone()),
+            services: Services::new(setup.account.clone(), clock.clone()),
+            faults: Faults::default(),
+            journal: Journal::default(),
+            visitor: Visitor::default(),
+            picks: setup.random(Stream::Translations),
+            instances: 0,
+            clock,
+            setup,
+        }
+    }
+
+    /// Entropy for a new instance. After a cold start it differs, as it does on Lambda.
+    pub fn instance_random(&mut self) -> ChaCha8Rng {
+        self.instances += 1;
+        self.setup.random(Stream::Instance(self.instances))
+    }
+}
+
+impl SharedMocks {
+    pub fn new(setup: Setup) -> Self {
+        Self(Arc::new(Mutex::new(Mocks::new(setup))))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Mocks> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T> Delayed<T> {
+    pub fn at_once(value: T) -> Self {
+        Self { value, delay: Duration::ZERO }
+    }
+}

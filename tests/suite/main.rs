@@ -2,5 +2,7 @@
 
 mod dynamodb_parity;
 mod i18n_parity;
+mod node_skills;
+mod python_skills;
 mod support;
 mod utterances;

@@ -1,0 +1,153 @@
+//! Request envelopes. They are written straight to text, since most are never looked at again.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::device::{APL, AUDIO_PLAYER};
+use super::player::PlayerState;
+use super::{Setup, User};
+use crate::locale::Locale;
+
+pub const API_ENDPOINT: &str = "https://api.amazonalexa.com";
+
+pub struct Envelope<'a> {
+    pub setup: &'a Setup,
+    pub user: &'a User,
+    pub with_session: bool,
+    pub player: PlayerState<'a>,
+    pub request: Request<'a>,
+}
+
+pub struct Request<'a> {
+    pub kind: &'a str,
+    pub id: &'a str,
+    pub now: Timestamp,
+    pub locale: Locale,
+    /// These win over the ones above.
+    pub fields: &'a Map<String, Value>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Session<'a> {
+    new: bool,
+    session_id: &'a str,
+    application: Application<'a>,
+    attributes: &'a Value,
+    user: &'a Account<'a>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Application<'a> {
+    application_id: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Account<'a> {
+    user_id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    access_token: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permissions: Option<Value>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Context<'a> {
+    system: System<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    audio_player: Option<&'a PlayerState<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    viewport: Option<&'a Value>,
+    #[serde(rename = "Alexa.Presentation.APL", skip_serializing_if = "Option::is_none")]
+    document: Option<Value>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct System<'a> {
+    application: Application<'a>,
+    user: &'a Account<'a>,
+    device: Device<'a>,
+    api_endpoint: &'a str,
+    api_access_token: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Device<'a> {
+    device_id: &'a str,
+    supported_interfaces: &'a Map<String, Value>,
+}
+
+impl Envelope<'_> {
+    /// With a JSON merge patch applied.
+    pub fn to_text(&self, patch: Option<&Value>) -> String {
+        const WRITABLE: &str = "an envelope holds only JSON";
+        let Some(patch) = patch else {
+            let mut text = Vec::with_capacity(1536);
+            serde_json::to_writer(&mut text, self).expect(WRITABLE);
+            return String::from_utf8(text).expect(WRITABLE);
+        };
+        let mut envelope = serde_json::to_value(self).expect(WRITABLE);
+        json_patch::merge(&mut envelope, patch);
+        envelope.to_string()
+    }
+}
+
+impl Serialize for Envelope<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { setup, user, .. } = self;
+        let application = Application { application_id: &setup.skill_id };
+        let permissions = (!user.permissions.is_empty()).then(|| {
+            let scopes: Value = user.permissions.iter().map(|scope| (scope, json!({ "status": "GRANTED" }))).collect();
+            json!({ "consentToken": user.identity.consent_token, "scopes": scopes })
+        });
+        let account =
+            Account { user_id: &user.identity.user_id, access_token: setup.access_token.as_deref(), permissions };
+        let session = user.session.as_ref().filter(|_| self.with_session);
+        let shown = session.and_then(|session| session.document_token.as_ref()).filter(|_| setup.device.supports(APL));
+        let context = Context {
+            system: System {
+                application,
+                user: &account,
+                device: Device { device_id: &user.identity.device_id, supported_interfaces: &setup.device.interfaces },
+                api_endpoint: API_ENDPOINT,
+                api_access_token: &user.identity.api_access_token,
+            },
+            audio_player: setup.device.supports(AUDIO_PLAYER).then_some(&self.player),
+            viewport: setup.device.viewport.as_ref(),
+            document: shown.map(|token| json!({ "token": token })),
+        };
+        let mut envelope = serializer.serialize_map(None)?;
+        envelope.serialize_entry("version", "1.0")?;
+        if let Some(session) = session {
+            let (new, session_id, attributes) = (session.is_new, &session.id, session.attributes.value());
+            envelope
+                .serialize_entry("session", &Session { new, session_id, application, attributes, user: &account })?;
+        }
+        envelope.serialize_entry("context", &context)?;
+        envelope.serialize_entry("request", &self.request)?;
+        envelope.end()
+    }
+}
+
+impl Serialize for Request<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let timestamp = format!("{:.0}", self.now);
+        let filled =
+            [("type", self.kind), ("requestId", self.id), ("timestamp", &timestamp), ("locale", self.locale.as_str())];
+        let mut request = serializer.serialize_map(None)?;
+        for (key, value) in filled.into_iter().filter(|(key, _)| !self.fields.contains_key(*key)) {
+            request.serialize_entry(key, value)?;
+        }
+        for (key, value) in self.fields {
+            request.serialize_entry(key, value)?;
+        }
+        request.end()
+    }
+}

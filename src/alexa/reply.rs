@@ -1,0 +1,85 @@
+//! A response envelope, read as Alexa reads it. SDKs write `null` for what is absent.
+
+use serde_json::Value;
+
+use super::device::{APL, DISPLAY, Device};
+use super::speech::Speech;
+
+pub const DELEGATE: &str = "Dialog.Delegate";
+pub const ELICIT_SLOT: &str = "Dialog.ElicitSlot";
+pub const CONFIRM_SLOT: &str = "Dialog.ConfirmSlot";
+pub const CONFIRM_INTENT: &str = "Dialog.ConfirmIntent";
+pub const DYNAMIC_ENTITIES: &str = "Dialog.UpdateDynamicEntities";
+pub const PLAY: &str = "AudioPlayer.Play";
+pub const STOP: &str = "AudioPlayer.Stop";
+pub const CLEAR_QUEUE: &str = "AudioPlayer.ClearQueue";
+pub const VIDEO: &str = "VideoApp.Launch";
+pub const RENDER: &str = "Alexa.Presentation.APL.RenderDocument";
+pub const RENDER_AUDIO: &str = "Alexa.Presentation.APLA.RenderDocument";
+pub const RENDER_TEMPLATE: &str = "Display.RenderTemplate";
+pub const SEND_REQUEST: &str = "Connections.SendRequest";
+pub const START_CONNECTION: &str = "Connections.StartConnection";
+
+#[derive(Clone, Copy)]
+pub struct Reply<'a>(pub &'a Value);
+
+/// What becomes of the session after a response.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Ends,
+    Listens,
+    /// It stays open for what is on the screen, with the microphone off.
+    Lingers,
+}
+
+impl<'a> Reply<'a> {
+    pub fn body(self) -> &'a Value {
+        &self.0["response"]
+    }
+
+    pub fn speech(self) -> Option<Speech> {
+        Speech::from_output(&self.body()["outputSpeech"])
+    }
+
+    pub fn reprompt(self) -> Option<Speech> {
+        Speech::from_output(&self.body()["reprompt"]["outputSpeech"])
+    }
+
+    /// Each directive with its type.
+    pub fn directives(self) -> impl Iterator<Item = (&'a str, &'a Value)> + Clone {
+        let directives = self.body()["directives"].as_array().map_or(&[][..], Vec::as_slice);
+        directives.iter().map(|directive| (directive["type"].as_str().unwrap_or_default(), directive))
+    }
+
+    pub fn directive(self, kind: &str) -> Option<&'a Value> {
+        self.directives().find(|(other, _)| *other == kind).map(|(_, directive)| directive)
+    }
+
+    /// The directive that steers the dialog, if there is one.
+    pub fn dialog_directive(self) -> Option<(&'a str, &'a Value)> {
+        self.directives().find(|(kind, _)| steers_dialog(kind))
+    }
+
+    pub fn fate(self, device: &Device) -> Fate {
+        let shows = |directive, interface| self.directive(directive).is_some() && device.supports(interface);
+        match self.body().get("shouldEndSession") {
+            // A purchase or a video takes over from the skill, whatever the flag says.
+            _ if self.directives().any(|(kind, _)| matches!(kind, SEND_REQUEST | VIDEO)) => Fate::Ends,
+            Some(Value::Bool(true)) => Fate::Ends,
+            Some(Value::Bool(false) | Value::Null) => Fate::Listens,
+            _ if self.dialog_directive().is_some() || self.directive("Dialog.DelegateRequest").is_some() => {
+                Fate::Listens
+            }
+            _ if shows(RENDER, APL) || shows(RENDER_TEMPLATE, DISPLAY) => Fate::Lingers,
+            _ if shows("Alexa.Presentation.APL.ExecuteCommands", APL) => Fate::Lingers,
+            _ if self.directive(START_CONNECTION).is_some_and(|task| task["onCompletion"] != "SEND_ERRORS_ONLY") => {
+                Fate::Lingers
+            }
+            _ => Fate::Ends,
+        }
+    }
+}
+
+pub fn steers_dialog(kind: &str) -> bool {
+    matches!(kind, DELEGATE | ELICIT_SLOT | CONFIRM_SLOT | CONFIRM_INTENT)
+}

@@ -1,0 +1,151 @@
+//! A native case file, and `skill-sandbox.yaml`.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::expand::{self, CASE_WEIGHT, Expansion, Path, TooLarge};
+use super::interpolate::{self, Scope};
+use super::library::Library;
+use super::{Case, Given, keys, read_given};
+use crate::document::{Kind, Node, Reader};
+use crate::source::{Mistake, Source};
+
+/// How many cases a thread reads at a time.
+const CHUNK: usize = 64;
+
+pub fn settings(library: &Library, (source, root): &(Arc<Source>, Node), outer: Given) -> Result<Given, Vec<Mistake>> {
+    let mut reader = Reader::new(source);
+    if !root.is_blank() {
+        let root = without_free_keys(root);
+        let misplaced = keys::GIVEN.iter().find_map(|key| Some((key.name, root.get(key.name)?)));
+        match misplaced {
+            Some((name, node)) => reader.error(node, format!("`{name}` belongs under `given:`")),
+            None => drop(reader.fields(&root, "a settings file", &[keys::SETTINGS])),
+        }
+    }
+    let given = layer(&mut reader, library, &Arc::new(outer), root, Scope::EMPTY);
+    if reader.mistakes.is_empty() { Ok(Arc::unwrap_or_clone(given)) } else { Err(reader.mistakes) }
+}
+
+/// A file holds `cases`, or is one case itself.
+pub fn cases(library: &Library, source: &Arc<Source>, root: &Node, settings: &Arc<Given>) -> (Vec<Case>, Vec<Mistake>) {
+    let mut reader = Reader::new(source);
+    let root = without_free_keys(root);
+    let mut cases = Vec::new();
+    if root.get("cases").is_none() && root.get("turns").is_some() {
+        reader.fields(&root, "a case", &[keys::CASE, keys::SETTINGS]);
+        let stem = source.path.file_stem().unwrap_or_default().to_string_lossy();
+        let _ = case(&mut reader, library, settings, &root, &stem, &mut cases);
+        return (cases, reader.mistakes);
+    }
+    reader.fields(&root, "a case file", &[keys::FILE, keys::SETTINGS]);
+    if reader.mistakes.is_empty() {
+        reader.require(&root, "a case file", "cases");
+    }
+    let given = layer(&mut reader, library, settings, &root, Scope::EMPTY);
+    let nodes = root.get("cases").map(|cases| reader.filled_list(cases, "case")).unwrap_or_default();
+    let read_chunk = |(number, chunk): (usize, &[Node])| {
+        let (mut reader, mut cases) = (Reader::new(source), Vec::with_capacity(chunk.len()));
+        let _ = chunk.iter().enumerate().try_for_each(|(position, node)| {
+            reader.fields(node, "a case", &[keys::CASE]);
+            case(&mut reader, library, &given, node, &format!("case {}", number * CHUNK + position + 1), &mut cases)
+        });
+        (cases, reader.mistakes)
+    };
+    let chunks: Vec<_> = match nodes.len() {
+        ..=CHUNK => vec![read_chunk((0, nodes))],
+        _ => nodes.par_chunks(CHUNK).enumerate().map(read_chunk).collect(),
+    };
+    for (more, mistakes) in chunks {
+        cases.extend(more);
+        reader.mistakes.extend(mistakes);
+    }
+    (cases, reader.mistakes)
+}
+
+/// Top-level `x-` keys are free, for anchors.
+pub fn without_free_keys(root: &Node) -> Node {
+    let Some(entries) = root.as_map() else { return root.clone() };
+    Node {
+        span: root.span,
+        kind: Kind::Map(entries.iter().filter(|(key, _)| !key.text().starts_with("x-")).cloned().collect()),
+    }
+}
+
+fn layer(reader: &mut Reader, library: &Library, outer: &Arc<Given>, owner: &Node, scope: Scope) -> Arc<Given> {
+    match owner.get("given").filter(|node| !node.is_blank()) {
+        Some(node) => {
+            let node = interpolate::apply(reader, node, scope);
+            Arc::new(read_given::read(reader, library, outer, &node))
+        }
+        None => outer.clone(),
+    }
+}
+
+fn case(
+    reader: &mut Reader,
+    library: &Library,
+    outer: &Arc<Given>,
+    node: &Node,
+    unnamed: &str,
+    into: &mut Vec<Case>,
+) -> Result<(), TooLarge> {
+    let rows = node.get("examples").map(|examples| reader.filled_list(examples, "example"));
+    let Some(rows) = rows else { return example(reader, library, outer, node, unnamed, &[], into) };
+    rows.iter().try_for_each(|row| {
+        let columns = reader.map(row);
+        example(reader, library, outer, node, unnamed, columns, into)
+    })
+}
+
+fn example(
+    reader: &mut Reader,
+    library: &Library,
+    outer: &Arc<Given>,
+    node: &Node,
+    unnamed: &str,
+    columns: &[(Node, Node)],
+    into: &mut Vec<Case>,
+) -> Result<(), TooLarge> {
+    let given = layer(reader, library, outer, node, Scope { columns, ..Scope::EMPTY });
+    let mut expansion =
+        Expansion { reader, library, given: &given, columns, captured: Vec::new(), including: Vec::new() };
+    let mut trunk = Path::default();
+    expansion.label(node, || unnamed.to_owned(), &mut trunk);
+    if !columns.is_empty() && !node.get("name").is_some_and(interpolate::mentions_variable) {
+        trunk.names[0] += &format!(" ({})", describe_row(columns));
+    }
+    let mut paths = vec![trunk];
+    expansion.turns(node, "a case", &mut paths)?;
+    expand::spend(reader, library, node, paths.len() * given.locales.len() * CASE_WEIGHT)?;
+    let place = reader.place(node.get("name").unwrap_or(node));
+    let models = given
+        .locales
+        .iter()
+        .map(|&locale| given.model(locale, &place).map_err(|mistake| reader.mistakes.push(mistake)));
+    let models: Vec<_> = models.map(Result::unwrap_or_default).collect();
+    let values = columns.iter().map(|(name, cell)| (name.text().to_owned(), cell.to_value()));
+    let columns = (!columns.is_empty()).then(|| Arc::new(values.collect()));
+    for path in paths {
+        let (name, tags, steps) = (path.names.join(" › "), Arc::<[_]>::from(path.tags), Arc::<[_]>::from(path.steps));
+        into.extend(given.locales.iter().zip(&models).map(|(&locale, model)| Case {
+            name: name.clone(),
+            place: place.clone(),
+            locale,
+            model: model.clone(),
+            tags: tags.clone(),
+            skip: path.skip.clone(),
+            given: given.clone(),
+            columns: columns.clone(),
+            steps: steps.clone(),
+        }));
+    }
+    Ok(())
+}
+
+fn describe_row(columns: &[(Node, Node)]) -> String {
+    let cells = columns.iter().filter(|(_, cell)| cell.as_scalar().is_some());
+    let text = Vec::from_iter(cells.map(|(name, cell)| format!("{}={}", name.text(), cell.text()))).join(", ");
+    text[..text.floor_char_boundary(80)].replace(char::is_control, " ")
+}

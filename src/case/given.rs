@@ -1,0 +1,138 @@
+//! A case's settings, with every layer applied.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::library::Models;
+use crate::alexa;
+use crate::alexa::model::Model;
+use crate::alexa::rules::Levels;
+use crate::document::{Node, Reader};
+use crate::host::Limits;
+use crate::locale::Locale;
+use crate::mocks::dynamodb::KeySpec;
+use crate::mocks::persistence::Persistence;
+use crate::mocks::{self, i18n};
+use crate::script::Hooks;
+use crate::source::{Mistake, Place};
+
+const REGION: &str = "us-east-1";
+
+/// Cheap to clone: an inner layer starts as a copy of the one around it.
+#[derive(Clone, Debug)]
+pub struct Given {
+    pub locales: Arc<[Locale]>,
+    pub models: Option<Arc<Models>>,
+    pub alexa: Arc<alexa::Setup>,
+    pub mocks: mocks::Setup,
+    pub rules: Levels,
+    pub limits: Limits,
+    pub hooks: Option<Arc<Hooks>>,
+    /// The first setting that only the sandbox can honour.
+    pub needs_mock: Option<Place>,
+    environment: Arc<Vec<(String, String)>>,
+    /// What the user set, apart from what follows from other settings.
+    variables: Arc<BTreeMap<String, String>>,
+    /// What `mocks.i18n` was made from, for an inner layer that changes only a part.
+    pub(super) i18n_resources: Option<Arc<Value>>,
+    pub(super) i18n_options: i18n::Options,
+}
+
+impl Default for Given {
+    fn default() -> Self {
+        let mut given = Self {
+            locales: [Locale::default()].into(),
+            models: None,
+            alexa: Arc::default(),
+            mocks: mocks::Setup::default(),
+            rules: Levels::default(),
+            limits: Limits::default(),
+            hooks: None,
+            needs_mock: None,
+            environment: Arc::default(),
+            variables: Arc::default(),
+            i18n_resources: None,
+            i18n_options: i18n::Options::default(),
+        };
+        given.set_variables([]);
+        given
+    }
+}
+
+impl Given {
+    /// The whole environment of the skill's process.
+    pub fn environment(&self) -> &Arc<Vec<(String, String)>> {
+        &self.environment
+    }
+
+    /// Adds environment variables, and brings those that follow from `persistence` and `limits` up to date.
+    pub fn set_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
+        Arc::make_mut(&mut self.variables).extend(variables);
+        let megabytes = (self.limits.memory_bytes >> 20).to_string();
+        let mut environment = BTreeMap::from([
+            ("AWS_ACCESS_KEY_ID", "AKIDSKILLSANDBOX"),
+            ("AWS_DEFAULT_REGION", REGION),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", &megabytes),
+            ("AWS_LAMBDA_FUNCTION_NAME", "skill"),
+            ("AWS_LAMBDA_FUNCTION_VERSION", "$LATEST"),
+            ("AWS_LAMBDA_LOG_GROUP_NAME", "/aws/lambda/skill"),
+            ("AWS_LAMBDA_LOG_STREAM_NAME", "sandbox"),
+            ("AWS_REGION", REGION),
+            ("AWS_SECRET_ACCESS_KEY", "dummy"),
+            ("AWS_SESSION_TOKEN", "dummy"),
+            ("LAMBDA_TASK_ROOT", "/var/task"),
+            ("LANG", "en_US.UTF-8"),
+            ("TZ", ":UTC"),
+        ]);
+        match self.mocks.persistence.as_deref() {
+            Some(Persistence::Table { table, .. }) => {
+                environment.extend([
+                    ("DYNAMODB_PERSISTENCE_TABLE_NAME", table.as_str()),
+                    ("DYNAMODB_PERSISTENCE_REGION", REGION),
+                ]);
+            }
+            Some(Persistence::Bucket { bucket, .. }) => {
+                environment.extend([("S3_PERSISTENCE_BUCKET", bucket.as_str()), ("S3_PERSISTENCE_REGION", REGION)]);
+            }
+            None => {}
+        }
+        environment.extend(self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+        self.environment = Arc::new(environment.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+    }
+
+    /// Declares the store too.
+    pub fn set_persistence(&mut self, persistence: Persistence) {
+        match &persistence {
+            Persistence::Table { table, partition_key, .. } => {
+                let table = Arc::make_mut(&mut self.mocks.tables).entry(table.clone()).or_default();
+                // A key that only an outer layer's `persistence` implied gives way.
+                let implied = matches!(self.mocks.persistence.as_deref(), Some(Persistence::Table { partition_key: outer, .. })
+                    if table.partition_key.as_ref().is_some_and(|key| key.name == *outer));
+                if implied || table.partition_key.is_none() {
+                    table.partition_key = Some(KeySpec { name: partition_key.clone(), kind: None });
+                }
+            }
+            Persistence::Bucket { bucket, .. } => {
+                Arc::make_mut(&mut self.mocks.buckets).entry(bucket.clone()).or_default();
+            }
+        }
+        self.mocks.persistence = Some(Arc::new(persistence));
+        self.set_variables([]);
+    }
+
+    /// The interaction model for a locale that is asked for at `place`.
+    pub fn model(&self, locale: Locale, place: &Place) -> Result<Option<Arc<Model>>, Mistake> {
+        let model = self.models.as_ref().map_or(Ok(None), |models| models.get(locale));
+        model.map_err(|mistake| mistake.or_at(place))
+    }
+
+    pub(super) fn require_persistence(&self, reader: &mut Reader, node: &Node, key: &str) {
+        if self.mocks.persistence.is_none() {
+            let hint = "declare it with `given: { persistence: { table: NAME } }`, or `{ bucket: NAME }`";
+            reader.error_with_hint(node, format!("`{key}` needs to know where the skill stores attributes"), hint);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The files that cases name, each loaded once however many cases name it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde_json::Value;
+
+use super::{Given, file, resources};
+use crate::alexa::model::Model;
+use crate::document::{self, Node};
+use crate::locale::Locale;
+use crate::mocks::i18n::{self, I18n};
+use crate::script::Hooks;
+use crate::source::{Mistake, Source};
+
+pub const SETTINGS_FILES: [&str; 2] = ["skill-sandbox.yaml", "skill-sandbox.yml"];
+
+/// What the command line adds to every case's settings.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    /// Takes the place of the nearest `skill-sandbox.yaml`.
+    pub config: Option<PathBuf>,
+    pub model: Option<PathBuf>,
+    pub hooks: Option<PathBuf>,
+    pub seed: Option<u64>,
+    /// Where the skill is, since its ASK project holds its models.
+    pub skill: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Library {
+    flags: Flags,
+    flag_models: Option<Arc<Models>>,
+    flag_hooks: Option<Arc<Hooks>>,
+    documents: Memo<PathBuf, Loaded<(Arc<Source>, Node)>>,
+    resources: Memo<PathBuf, Loaded<Arc<Value>>>,
+    /// Keyed by the resources' address, which the value keeps in use.
+    translators: Memo<(usize, String), (Arc<Value>, Result<Arc<I18n>, String>)>,
+    models: Memo<PathBuf, Loaded<Arc<Models>>>,
+    hooks: Memo<PathBuf, Loaded<Arc<Hooks>>>,
+    settings: Memo<PathBuf, Loaded<Arc<Given>>>,
+    named: Mutex<BTreeSet<PathBuf>>,
+    expanded: AtomicUsize,
+}
+
+/// The interaction models of one file or folder, each parsed when a case first needs it.
+#[derive(Debug)]
+pub struct Models {
+    path: PathBuf,
+    /// A single file stands under `None`, and serves every locale.
+    files: BTreeMap<Option<Locale>, (PathBuf, OnceLock<Result<Arc<Model>, Mistake>>)>,
+    /// A folder that the user named must have each locale. One that was only found need not.
+    required: bool,
+}
+
+type Loaded<T> = Result<T, Vec<Mistake>>;
+
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl Library {
+    pub fn new(flags: Flags) -> Loaded<Self> {
+        let mut library = Self::default();
+        library.flag_models = flags.model.as_deref().map(|path| library.models(path)).transpose()?;
+        library.flag_hooks = flags.hooks.as_deref().map(|path| library.hooks(path)).transpose()?;
+        Ok(Self { flags, ..library })
+    }
+
+    /// The settings for the cases in a folder.
+    pub fn settings(&self, folder: &Path) -> Loaded<Arc<Given>> {
+        self.settings.get(folder.to_owned(), || {
+            let mut given = Given::default();
+            let skill = self.flags.skill.as_deref().and_then(|skill| project_models(skill, true));
+            let found =
+                skill.or_else(|| project_models(folder, false)).and_then(|path| self.find_models(&path, false).ok());
+            given.models = found.filter(|models| !models.files.is_empty());
+            self.apply_flags(&mut given);
+            match self.settings_file(folder) {
+                Some(path) => file::settings(self, &self.document(&path)?, given).map(Arc::new),
+                None => Ok(Arc::new(given)),
+            }
+        })
+    }
+
+    pub fn settings_file(&self, folder: &Path) -> Option<PathBuf> {
+        let beside = |folder: &PathBuf| SETTINGS_FILES.iter().map(|name| folder.join(name)).find(|path| path.is_file());
+        self.flags.config.clone().or_else(|| folders_above(folder).iter().find_map(beside))
+    }
+
+    pub fn document(&self, path: &Path) -> Loaded<(Arc<Source>, Node)> {
+        self.documents.get(self.note(path), || {
+            let source = Source::read(&tidy(path)).map_err(|mistake| vec![mistake])?;
+            document::parse(&source).map(|node| (source, node))
+        })
+    }
+
+    pub fn models(&self, path: &Path) -> Loaded<Arc<Models>> {
+        self.models.get(identity(path), || self.find_models(path, true))
+    }
+
+    pub fn hooks(&self, path: &Path) -> Loaded<Arc<Hooks>> {
+        self.hooks.get(self.note(path), || {
+            Source::read(&tidy(path)).and_then(Hooks::compile).map(Arc::new).map_err(|mistake| vec![mistake])
+        })
+    }
+
+    /// Records that a file is named by another, so that it is no test. Gives its canonical path.
+    pub fn note(&self, path: &Path) -> PathBuf {
+        let path = identity(path);
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        path
+    }
+
+    /// The canonical paths of the files that others have named so far.
+    pub fn named(&self) -> BTreeSet<PathBuf> {
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn resources(&self, path: &Path) -> Loaded<Arc<Value>> {
+        self.resources.get(identity(path), || resources::load(self, path).map(Arc::new))
+    }
+
+    pub(super) fn i18n(&self, resources: &Arc<Value>, options: &i18n::Options) -> Result<Arc<I18n>, String> {
+        let make = || (resources.clone(), I18n::new(Value::clone(resources), options.clone()).map(Arc::new));
+        self.translators.get((Arc::as_ptr(resources).addr(), format!("{options:?}")), make).1
+    }
+
+    pub(super) fn apply_flags(&self, given: &mut Given) {
+        given.mocks.seed = self.flags.seed.unwrap_or(given.mocks.seed);
+        given.models = self.flag_models.clone().or(given.models.take());
+        given.hooks = self.flag_hooks.clone().or(given.hooks.take());
+    }
+
+    /// Adds to the count of the whole run's expansion, and gives the total.
+    pub(super) fn count_expanded(&self, more: usize) -> usize {
+        self.expanded.fetch_add(more, Relaxed).saturating_add(more)
+    }
+
+    fn find_models(&self, path: &Path, required: bool) -> Loaded<Arc<Models>> {
+        let path = tidy(path);
+        let metadata = fs::metadata(&path)
+            .map_err(|error| vec![Mistake::new(format!("cannot read `{}`: {error}", path.display()))])?;
+        let files: Vec<(Option<Locale>, PathBuf)> = if metadata.is_dir() {
+            let files = Locale::all().map(|locale| (Some(locale), path.join(format!("{locale}.json"))));
+            files.filter(|(_, file)| file.is_file()).collect()
+        } else {
+            vec![(None, path.clone())]
+        };
+        let files = files.into_iter().inspect(|(_, file)| drop(self.note(file)));
+        let files = files.map(|(locale, file)| (locale, (file, OnceLock::new()))).collect();
+        Ok(Arc::new(Models { path, files, required }))
+    }
+}
+
+impl Models {
+    pub fn get(&self, locale: Locale) -> Result<Option<Arc<Model>>, Mistake> {
+        match self.files.get(&Some(locale)).or_else(|| self.files.get(&None)) {
+            Some((path, parsed)) => parsed.get_or_init(|| parse_model(path)).clone().map(Some),
+            None if self.required => {
+                Err(Mistake::new(format!("`{}` has no model `{locale}.json`", self.path.display())))
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// The locales that have a file of their own.
+    pub fn locales(&self) -> impl Iterator<Item = Locale> {
+        self.files.keys().flatten().copied()
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+fn parse_model(path: &Path) -> Result<Arc<Model>, Mistake> {
+    let source = Source::read(path)?;
+    Model::parse(&source.text).map(Arc::new).map_err(|error| {
+        let (line, column) = (error.line.unwrap_or(1), error.column.unwrap_or(1));
+        Mistake::at(source.place_at(line, column), format!("cannot read this interaction model: {}", error.message))
+    })
+}
+
+/// The models of the ASK project that `path` lies in. A skill's own folder needs no other sign of being one.
+fn project_models(path: &Path, is_skill: bool) -> Option<PathBuf> {
+    let folder = if path.is_file() { path.parent()? } else { path };
+    folders_above(folder).iter().take(4).enumerate().find_map(|(height, folder)| {
+        let packaged =
+            ["skill-package/interactionModels/custom", "interactionModels/custom"].map(|name| folder.join(name));
+        let is_project =
+            || ["skill.json", "ask-resources.json", "lambda", ".ask"].iter().any(|sign| folder.join(sign).exists());
+        let plain = || {
+            Some(folder.join("models")).filter(|models| models.is_dir() && (is_skill && height == 0 || is_project()))
+        };
+        packaged.into_iter().find(|models| models.is_dir()).or_else(plain)
+    })
+}
+
+/// A folder and those above it, up to the root of its repository.
+fn folders_above(folder: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for folder in identity(&folder.join(".")).ancestors() {
+        folders.push(folder.to_owned());
+        if folder.join(".git").exists() {
+            break;
+        }
+    }
+    folders
+}
+
+pub(super) fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The same spelling whichever case named the file first, and a short one where it is below the current folder.
+fn tidy(path: &Path) -> PathBuf {
+    let path = identity(path);
+    path.strip_prefix(identity(Path::new(".")))
+        .ok()
+        .filter(|rest| !rest.as_os_str().is_empty())
+        .map(Path::to_owned)
+        .unwrap_or(path)
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_init(make).clone()
+    }
+}

@@ -1,0 +1,76 @@
+//! What an expected value can be.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use fancy_regex::Regex;
+use serde_json::{Map, Number, Value};
+
+use crate::mocks::stubs::UrlPattern;
+use crate::script::Script;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    pub span: Span,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    /// Against speech, it compares the words spoken, or the SSML when the text holds a tag.
+    Text(Box<str>, Extent),
+    /// Whole and literal.
+    Equals(Box<Value>),
+    /// A subset of a map's keys, or the empty map.
+    Map(Box<[(Box<str>, Matcher)]>),
+    List(Box<[Matcher]>),
+    /// A part of text, or an element of a list.
+    Contains {
+        part: Option<Box<Matcher>>,
+        element: Box<Matcher>,
+    },
+    Regex(Arc<Regex>),
+    Url(Box<(String, UrlPattern)>),
+    AnyOf(Box<[Matcher]>),
+    AllOf(Box<[Matcher]>),
+    Not(Box<Matcher>),
+    Exists(bool),
+    Compare(Comparison, Number),
+    Length(Box<Matcher>),
+    Script(Script),
+    Translation(Box<Translation>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Greater,
+    GreaterOrEqual,
+    Less,
+    LessOrEqual,
+}
+
+#[derive(Clone, Debug)]
+pub struct Translation {
+    pub key: String,
+    pub options: Map<String, Value>,
+    pub extent: Extent,
+}
+
+/// Compiles each pattern once, since a suite repeats its patterns in case after case.
+pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
+    static COMPILED: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
+    let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(regex) = compiled().get(pattern) {
+        return Ok(regex.clone());
+    }
+    let regex = Arc::new(Regex::new(pattern).map_err(|error| format!("this is not a valid regex: {error}"))?);
+    compiled().insert(pattern.to_owned(), regex.clone());
+    Ok(regex)
+}

@@ -1,0 +1,148 @@
+//! The one case model, and the native file format. Nothing here knows wasmtime.
+
+mod expand;
+mod expectation;
+mod file;
+pub mod given;
+mod input;
+mod interpolate;
+mod keys;
+pub mod library;
+pub mod matcher;
+mod read_expectation;
+mod read_given;
+mod read_matcher;
+mod read_stores;
+mod read_turn;
+mod resources;
+pub mod suite;
+pub mod units;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+use serde_json_path::JsonPath;
+
+pub use self::expectation::{CallPattern, Check, Expectation, Subject};
+pub use self::given::Given;
+pub use self::keys::schema;
+use crate::alexa::Input;
+use crate::alexa::model::Model;
+use crate::alexa::rules::{Level, Rule};
+use crate::locale::Locale;
+use crate::mocks::faults::Fault;
+use crate::script::Script;
+use crate::source::{Mistake, Place};
+
+/// One conversation in one locale, after examples, branches and includes are expanded.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub place: Place,
+    pub locale: Locale,
+    pub model: Option<Arc<Model>>,
+    pub tags: Arc<[String]>,
+    /// The reason not to run it.
+    pub skip: Option<Arc<str>>,
+    pub given: Arc<Given>,
+    /// Its example's columns, which are its first variables.
+    pub columns: Option<Arc<Variables>>,
+    pub steps: Arc<[Step]>,
+}
+
+pub type Variables = Map<String, Value>;
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Ready(Arc<Turn>),
+    Deferred(Arc<dyn DeferredTurn>),
+}
+
+/// A turn that uses captured values, so that it is only known in full when the case gets there.
+pub trait DeferredTurn: Debug + Send + Sync {
+    fn resolve(&self, variables: &Variables) -> Result<Turn, Vec<Mistake>>;
+
+    /// The first of its keys that only the sandbox can honour.
+    fn needs_mock(&self) -> Option<Place>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    /// Of its input.
+    pub place: Place,
+    pub input: Input,
+    /// Few turns have any, and a large suite has many turns.
+    pub modifiers: Option<Box<Modifiers>>,
+    pub expectations: Box<[Expectation]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Modifiers {
+    /// Slots whose values come from the previous response.
+    pub computed_slots: Vec<(String, Script)>,
+    pub session_attributes: Option<Map<String, Value>>,
+    pub stored_attributes: Option<(Value, Place)>,
+    /// With that locale's model.
+    pub locale: Option<(Locale, Option<Arc<Model>>)>,
+    pub envelope: Option<Value>,
+    pub rules: Vec<(Rule, Level)>,
+    pub repeat: Option<u32>,
+    pub user: Option<String>,
+    pub cold_start: Option<Place>,
+    pub faults: Vec<(Fault, Place)>,
+    pub captures: Vec<Capture>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub name: String,
+    pub path: JsonPath,
+    pub place: Place,
+}
+
+impl Case {
+    /// The file, with `/` on every system.
+    pub fn file(&self) -> String {
+        self.place.source.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// What reports call it, and what `--filter` searches.
+    pub fn title(&self) -> String {
+        format!("{} › {} [{}]", self.file(), self.name, self.locale)
+    }
+
+    /// The first thing in it that only the sandbox can honour.
+    pub fn needs_mock(&self) -> Option<Place> {
+        self.given.needs_mock.clone().or_else(|| {
+            self.steps.iter().find_map(|step| match step {
+                Step::Ready(turn) => turn.needs_mock(),
+                Step::Deferred(turn) => turn.needs_mock(),
+            })
+        })
+    }
+}
+
+impl Turn {
+    /// A turn that expects nothing but an answer that breaks no rule.
+    pub fn new(place: Place, input: Input) -> Self {
+        Self { place, input, modifiers: None, expectations: Box::default() }
+    }
+
+    pub fn modifiers(&self) -> &Modifiers {
+        static NONE: std::sync::LazyLock<Modifiers> = std::sync::LazyLock::new(Modifiers::default);
+        self.modifiers.as_deref().unwrap_or(&NONE)
+    }
+
+    pub fn modifiers_mut(&mut self) -> &mut Modifiers {
+        self.modifiers.get_or_insert_default()
+    }
+
+    fn needs_mock(&self) -> Option<Place> {
+        let modifiers = self.modifiers();
+        let stored = modifiers.stored_attributes.as_ref().map(|(_, place)| place);
+        let modifier = stored.or(modifiers.cold_start.as_ref()).or(modifiers.faults.first().map(|(_, place)| place));
+        let expectation = || self.expectations.iter().find(|expectation| expectation.check.needs_mock());
+        modifier.cloned().or_else(|| Some(self.place.source.place(expectation()?.span)))
+    }
+}

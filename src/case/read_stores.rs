@@ -1,0 +1,173 @@
+//! The settings that fill the mocks: persistence, tables, buckets and HTTP stubs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Given, keys, units};
+use crate::document::{Node, Reader};
+use crate::mocks::dynamodb::{self, IndexSpec, KeyKind, KeySpec};
+use crate::mocks::http::HttpResponse;
+use crate::mocks::persistence::Persistence;
+use crate::mocks::stubs::{Stub, UrlPattern};
+
+pub fn persistence(reader: &mut Reader, given: &mut Given, node: &Node) {
+    reader.fields(node, "`persistence`", &[keys::PERSISTENCE]);
+    let [table, partition_key, attributes_name, bucket] = ["table", "partitionKey", "attributesName", "bucket"]
+        .map(|key| node.get(key).and_then(|value| reader.string(value)));
+    let prefix = node.get("prefix").and_then(|value| reader.text_or_empty(value)).map(str::to_owned);
+    let for_table = table.is_some() || partition_key.is_some() || attributes_name.is_some();
+    let for_bucket = bucket.is_some() || prefix.is_some();
+    let merged = match (for_table, for_bucket, given.mocks.persistence.as_deref().cloned()) {
+        (
+            true,
+            false,
+            Some(Persistence::Table { table: outer, partition_key: outer_key, attributes_name: outer_name }),
+        ) => Some(Persistence::Table {
+            table: table.unwrap_or(outer),
+            partition_key: partition_key.unwrap_or(outer_key),
+            attributes_name: attributes_name.unwrap_or(outer_name),
+        }),
+        (true, false, _) => table.map(|table| Persistence::Table {
+            table,
+            partition_key: partition_key.unwrap_or_else(|| "id".into()),
+            attributes_name: attributes_name.unwrap_or_else(|| "attributes".into()),
+        }),
+        (false, true, Some(Persistence::Bucket { bucket: outer, prefix: outer_prefix })) => {
+            Some(Persistence::Bucket { bucket: bucket.unwrap_or(outer), prefix: prefix.unwrap_or(outer_prefix) })
+        }
+        (false, true, _) => bucket.map(|bucket| Persistence::Bucket { bucket, prefix: prefix.unwrap_or_default() }),
+        _ => None,
+    };
+    match merged {
+        Some(merged) => given.set_persistence(merged),
+        None if node.as_map().is_none() => {}
+        None => reader.error(node, "`persistence` is `{table, partitionKey, attributesName}` or `{bucket, prefix}`"),
+    }
+}
+
+pub fn tables(reader: &mut Reader, given: &mut Given, node: &Node) {
+    for (name, node) in reader.map(node) {
+        let table = Arc::make_mut(&mut given.mocks.tables).entry(name.text().to_owned()).or_default();
+        let fields = if node.is_blank() { Vec::new() } else { reader.fields(node, "a table", &[keys::TABLE]) };
+        for (key, value) in fields {
+            match key {
+                "partitionKey" => table.partition_key = table_key(reader, value),
+                "sortKey" => table.sort_key = table_key(reader, value),
+                "items" => {
+                    table.items = Arc::new(reader.list(value).iter().map(|item| reader.object(item).into()).collect());
+                    given.needs_mock = Some(reader.place(value));
+                }
+                _ => {
+                    for (name, node) in reader.map(value) {
+                        index(reader, node, table.indexes.entry(name.text().to_owned()).or_default());
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Checks the tables that this layer touched, once `persistence` and `dynamodb` have both had their say.
+pub fn finish(reader: &mut Reader, given: &mut Given, layer: &Node) {
+    let declared =
+        layer.get("dynamodb").and_then(Node::as_map).unwrap_or_default().iter().map(|(name, _)| (name.text(), name));
+    let persistent = match given.mocks.persistence.as_deref() {
+        Some(Persistence::Table { table, partition_key, .. }) => Some((table.as_str(), partition_key)),
+        _ => None,
+    };
+    for (name, at) in declared.chain(persistent.map(|(table, _)| table).zip(layer.get("persistence"))) {
+        let Some(table) = Arc::make_mut(&mut given.mocks.tables).get_mut(name) else { continue };
+        let key = table.partition_key.get_or_insert_with(|| KeySpec { name: "id".into(), kind: None });
+        if persistent.is_some_and(|(persistent, expected)| {
+            persistent == name && (*expected != key.name || table.sort_key.is_some())
+        }) {
+            reader.error(at, format!("`persistence` and `dynamodb` disagree about the key of `{name}`"));
+        } else if let Err(message) = dynamodb::validate(name, table) {
+            reader.error(at, message);
+        }
+    }
+}
+
+pub fn buckets(reader: &mut Reader, given: &mut Given, node: &Node) {
+    for (name, objects) in reader.map(node) {
+        let bucket = Arc::make_mut(&mut given.mocks.buckets).entry(name.text().to_owned()).or_default();
+        for (key, content) in if objects.is_blank() { &[] } else { reader.map(objects) } {
+            let text =
+                content.as_scalar().map_or_else(|| content.to_value().to_string(), |scalar| scalar.text.to_string());
+            bucket.insert(key.text().to_owned(), text.into_bytes().into());
+        }
+    }
+}
+
+pub fn stubs(reader: &mut Reader, given: &mut Given, node: &Node) {
+    let inner = reader.list(node).iter().filter_map(|node| stub(reader, node));
+    given.mocks.stubs = Arc::new(inner.chain(given.mocks.stubs.iter().cloned()).collect());
+}
+
+pub fn url_pattern(text: &str) -> Result<UrlPattern, String> {
+    let lower = text.to_ascii_lowercase();
+    if lower.starts_with("http://")
+        || lower.starts_with("https://")
+        || lower.trim_start_matches("http").starts_with('*')
+    {
+        Ok(UrlPattern::new(text))
+    } else {
+        Err(format!("this must match the whole URL, so it starts with `https://` or `*`; did you mean `*{text}`?"))
+    }
+}
+
+fn index(reader: &mut Reader, node: &Node, index: &mut IndexSpec) {
+    for (key, value) in reader.fields(node, "an index", &[keys::INDEX]) {
+        *if key == "partitionKey" { &mut index.partition_key } else { &mut index.sort_key } = table_key(reader, value);
+    }
+}
+
+fn table_key(reader: &mut Reader, node: &Node) -> Option<KeySpec> {
+    if node.as_map().is_none() {
+        return Some(KeySpec { name: reader.string(node)?, kind: None });
+    }
+    reader.fields(node, "a key", &[keys::TABLE_KEY]);
+    reader.require(node, "a key", "name");
+    let kinds = [("S", KeyKind::String), ("N", KeyKind::Number), ("B", KeyKind::Binary)];
+    let kind = node.get("type").and_then(|name| reader.choice(name, "key type", &kinds, |(name, _)| name));
+    Some(KeySpec { name: reader.string(node.get("name")?)?, kind: kind.map(|(_, kind)| kind) })
+}
+
+fn stub(reader: &mut Reader, node: &Node) -> Option<Stub> {
+    let (mut method, mut url, mut delay) = (None, None, None);
+    let mut response = HttpResponse::empty(200);
+    let mut content_type = None;
+    reader.require(node, "a stub", "url");
+    for (key, value) in reader.fields(node, "a stub", &[keys::STUB]) {
+        match key {
+            "method" => method = reader.text(value).map(str::to_uppercase),
+            "url" => url = reader.parsed(value, url_pattern),
+            "status" => response.status = reader.count(value, 200..=599).unwrap_or(200),
+            "delay" => delay = reader.parsed(value, units::duration),
+            "headers" => {
+                let headers = reader.map(value).iter();
+                response.headers = headers.filter_map(|(name, value)| header(reader, name, value)).collect();
+            }
+            _ if content_type.is_some() => reader.error(value, "a stub has `json` or `body`, not both"),
+            "json" => (content_type, response.body) = (Some("application/json"), value.to_value().to_string().into()),
+            _ => {
+                (content_type, response.body) =
+                    (Some("text/plain; charset=utf-8"), reader.text_or_empty(value).unwrap_or_default().into())
+            }
+        }
+    }
+    if let Some(content_type) = content_type.filter(|_| response.headers.iter().all(|(name, _)| name != "content-type"))
+    {
+        response.headers.push(("content-type".into(), content_type.into()));
+    }
+    Some(Stub { method, url: url?, response, delay: delay.unwrap_or(Duration::ZERO) })
+}
+
+fn header(reader: &mut Reader, name: &Node, value: &Node) -> Option<(String, String)> {
+    let lower = reader.parsed(name, |name| http::HeaderName::try_from(name).map_err(|error| error.to_string()));
+    let text = reader.text_or_empty(value)?;
+    if http::HeaderValue::try_from(text).is_err() {
+        reader.error(value, "a header's value cannot hold a line break or a control character");
+    }
+    Some((lower?.to_string(), text.to_owned()))
+}

@@ -1,0 +1,121 @@
+//! `hasItems`: each listed item matches a different stored item, in any order.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde_json::Value;
+
+use super::Mismatch;
+use super::explain::show;
+use super::matching::{Actual, Judge};
+use crate::case::matcher::{Matcher, Test};
+use crate::source::Place;
+
+const SHOWN_ITEMS: usize = 10;
+const MAX_MISMATCHES: usize = 20;
+
+pub fn check(judge: Judge, table: &str, expected: &[Matcher], place: Place, into: &mut Vec<Mismatch>) {
+    let Some(items) = judge.observed.mocks.lock().dynamodb.items(table) else {
+        return into.push(Mismatch::new(place, format!("there is no table `{table}`")));
+    };
+    let mut index = Index { items: &items, attributes: HashMap::new() };
+    let mut fits = Vec::with_capacity(expected.len());
+    for matcher in expected {
+        let mut fitting = Vec::new();
+        for position in index.candidates(matcher) {
+            match judge.holds(matcher, Actual::Value(&items[position])) {
+                Ok(holds) => fitting.extend(holds.then_some(position)),
+                Err(error) => return into.push(Mismatch::new(place.source.place(matcher.span), error)),
+            }
+            // With as many choices as there are matchers, one is always free.
+            if fitting.len() == expected.len() {
+                break;
+            }
+        }
+        fits.push(fitting);
+    }
+    for position in unmatched(&fits, items.len()).into_iter().take(MAX_MISMATCHES) {
+        let message = if fits[position].is_empty() {
+            format!("no item in `{table}` matches")
+        } else {
+            format!("each item in `{table}` that matches is taken by another listed item")
+        };
+        let mut shown = Vec::from_iter(items.iter().take(SHOWN_ITEMS).map(show));
+        shown.push(format!("({} in all)", items.len()));
+        into.push(Mismatch {
+            actual: Some(shown.join("\n")),
+            ..Mismatch::new(place.source.place(expected[position].span), message)
+        });
+    }
+}
+
+/// Items by the value of an attribute, so that checking a whole table against a list stays linear.
+struct Index<'a> {
+    items: &'a [Value],
+    attributes: HashMap<&'a str, HashMap<String, Vec<usize>>>,
+}
+
+impl<'a> Index<'a> {
+    fn candidates(&mut self, matcher: &'a Matcher) -> Vec<usize> {
+        let entries = if let Test::Map(entries) = &matcher.test { &entries[..] } else { &[] };
+        let exact = entries.iter().filter_map(|(name, matcher)| match &matcher.test {
+            Test::Equals(value) => Some((&**name, index_key(value)?)),
+            _ => None,
+        });
+        let exact: Vec<_> = exact.collect();
+        for (name, _) in &exact {
+            self.attributes.entry(name).or_insert_with(|| {
+                let mut positions = HashMap::<_, Vec<_>>::new();
+                for (position, item) in self.items.iter().enumerate() {
+                    positions.entry(index_key(&item[name]).unwrap_or_default()).or_default().push(position);
+                }
+                positions
+            });
+        }
+        let narrowed = exact.iter().map(|(name, key)| self.attributes[name].get(key).map_or(&[][..], Vec::as_slice));
+        narrowed.min_by_key(|positions| positions.len()).map_or_else(|| (0..self.items.len()).collect(), <[_]>::to_vec)
+    }
+}
+
+fn index_key(value: &Value) -> Option<String> {
+    // Adding zero turns a negative zero into the one that it equals.
+    value.as_str().map(str::to_owned).or_else(|| Some((value.as_f64()? + 0.0).to_string()))
+}
+
+/// The matchers that a greatest matching leaves without an item. A greedy choice would fail some lists that do match.
+fn unmatched(fits: &[Vec<usize>], items: usize) -> Vec<usize> {
+    let mut holders: Vec<Option<usize>> = vec![None; items];
+    let mut held: Vec<Option<usize>> = vec![None; fits.len()];
+    let mut place = |newcomer: usize| {
+        let mut wanted_by = HashMap::new();
+        let mut queue = VecDeque::from([newcomer]);
+        while let Some(matcher) = queue.pop_front() {
+            if let Some(&free) = fits[matcher].iter().find(|&&item| holders[item].is_none()) {
+                let mut moving = Some((matcher, free));
+                while let Some((matcher, item)) = moving {
+                    holders[item] = Some(matcher);
+                    moving = held[matcher].replace(item).map(|vacated| (wanted_by[&vacated], vacated));
+                }
+                return true;
+            }
+            for &item in &fits[matcher] {
+                wanted_by.entry(item).or_insert_with(|| {
+                    queue.extend(holders[item]);
+                    matcher
+                });
+            }
+        }
+        false
+    };
+    (0..fits.len()).filter(|&matcher| !place(matcher)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unmatched;
+
+    #[test]
+    fn an_earlier_matcher_gives_way_where_it_has_another_choice() {
+        assert_eq!(unmatched(&[vec![0, 1], vec![1, 2], vec![0]], 3), [] as [usize; 0]);
+        assert_eq!(unmatched(&[vec![0, 1], vec![0], vec![1]], 3), [2]);
+    }
+}

@@ -1,0 +1,256 @@
+//! Whether a value matches.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use serde_json::{Number, Value};
+
+use super::Observed;
+use crate::alexa::speech::{self, Speech};
+use crate::case::matcher::{Comparison, Extent, Matcher, Test, Translation};
+
+#[derive(Clone, Copy)]
+pub enum Actual<'a> {
+    Missing,
+    Value(&'a Value),
+    Speech(&'a Speech),
+}
+
+/// Ordered so that "and" is the least and "or" the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truth {
+    No,
+    /// The subject is missing, or of a kind that the test says nothing about. Not even `$not` makes this a pass.
+    Moot,
+    Yes,
+}
+
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub observed: &'a Observed<'a>,
+}
+
+impl Judge<'_> {
+    /// `Err` when the test itself cannot be made: a script throws, or a translation is missing.
+    pub fn test(self, matcher: &Matcher, actual: Actual) -> Result<Truth, String> {
+        let each = |matchers: &[Matcher]| {
+            matchers.iter().map(|matcher| self.test(matcher, actual)).collect::<Result<Vec<_>, _>>()
+        };
+        Ok(match (&matcher.test, actual) {
+            (Test::Exists(expected), _) => (matches!(actual, Actual::Missing) != *expected).into(),
+            (Test::AnyOf(matchers), _) => each(matchers)?.into_iter().max().unwrap_or(Truth::No),
+            (Test::AllOf(matchers), _) => each(matchers)?.into_iter().min().unwrap_or(Truth::No),
+            (Test::Not(inner), _) => self.test(inner, actual)?.negated(),
+            (_, Actual::Missing) => Truth::Moot,
+            (Test::Text(expected, extent), _) => text_matches(expected, *extent, actual),
+            (Test::Translation(translation), _) => self.translation_matches(translation, actual)?,
+            (Test::Regex(regex), _) => {
+                let found = actual.readings(regex_holds_tag(regex.as_str())).map(|text| regex.is_match(text));
+                let found =
+                    found.collect::<Result<Vec<_>, _>>().map_err(|error| format!("the regex failed: {error}"))?;
+                found.into_iter().max().map_or(Truth::Moot, Truth::from)
+            }
+            (Test::Script(script), _) => {
+                match self.observed.scripts.run(script, Some(self.observed.record), actual.value().as_deref()) {
+                    Ok(Some(Value::Bool(holds))) => holds.into(),
+                    Ok(other) => {
+                        return Err(format!(
+                            "the script gave `{}`, not `true` or `false`",
+                            other.map_or("undefined".into(), |value| value.to_string())
+                        ));
+                    }
+                    Err(error) => return Err(format!("the script failed: {error}")),
+                }
+            }
+            (_, Actual::Speech(speech)) => self.test(matcher, Actual::Value(&speech.words.as_str().into()))?,
+            (test, Actual::Value(value)) => self.test_value(test, value)?,
+        })
+    }
+
+    pub fn holds(self, matcher: &Matcher, actual: Actual) -> Result<bool, String> {
+        self.test(matcher, actual).map(|truth| truth == Truth::Yes)
+    }
+
+    /// The texts that a `$t` stands for: an array resource means any one of its elements.
+    pub fn translations(self, translation: &Translation) -> Result<Value, String> {
+        let i18n = self.observed.scripts.given().mocks.i18n.as_ref().ok_or("`$t` has no resources to look in")?;
+        let found = i18n.translate(self.observed.record.locale.as_str(), &translation.key, &translation.options);
+        found.map(|found| found.value).map_err(|error| error.to_string())
+    }
+
+    fn test_value(self, test: &Test, value: &Value) -> Result<Truth, String> {
+        Ok(match (test, value) {
+            (Test::Equals(expected), _) => equal(expected, value).into(),
+            // As a subset it would match any map, which nobody who writes `{}` means.
+            (Test::Map(entries), Value::Object(map)) if entries.is_empty() => map.is_empty().into(),
+            (Test::Map(entries), Value::Object(map)) => {
+                self.all(entries.iter().map(|(key, matcher)| (matcher, map.get(&**key))))?
+            }
+            (Test::List(matchers), Value::Array(items)) if matchers.len() == items.len() => {
+                self.all(matchers.iter().zip(items.iter().map(Some)))?
+            }
+            (Test::Map(_) | Test::List(_), _) => Truth::No,
+            (Test::Contains { part: Some(part), .. }, Value::String(_)) => self.test(part, Actual::Value(value))?,
+            (Test::Contains { element, .. }, Value::Array(items)) => {
+                let found =
+                    items.iter().map(|item| self.holds(element, Actual::Value(item))).find(|held| held != &Ok(false));
+                found.transpose()?.is_some().into()
+            }
+            (Test::Url(url), Value::String(text)) => url.1.matches(text).into(),
+            (Test::Compare(comparison, bound), Value::Number(number)) => match comparison {
+                Comparison::Greater => compare(number, bound).is_gt(),
+                Comparison::GreaterOrEqual => compare(number, bound).is_ge(),
+                Comparison::Less => compare(number, bound).is_lt(),
+                Comparison::LessOrEqual => compare(number, bound).is_le(),
+            }
+            .into(),
+            (Test::Length(matcher), _) => {
+                length(value).map_or(Ok(Truth::Moot), |length| self.test(matcher, Actual::Value(&length.into())))?
+            }
+            _ => Truth::Moot,
+        })
+    }
+
+    fn all<'v>(self, pairs: impl Iterator<Item = (&'v Matcher, Option<&'v Value>)>) -> Result<Truth, String> {
+        let mut least = Truth::Yes;
+        for (matcher, value) in pairs {
+            least = least.min(self.test(matcher, value.into())?);
+            if least == Truth::No {
+                break;
+            }
+        }
+        Ok(least)
+    }
+
+    fn translation_matches(self, translation: &Translation, actual: Actual) -> Result<Truth, String> {
+        let resource = self.translations(translation)?;
+        if matches!(actual, Actual::Value(value) if !value.is_string() && equal(value, &resource)) {
+            return Ok(Truth::Yes);
+        }
+        let variants = resource.as_array().map_or(std::slice::from_ref(&resource), Vec::as_slice);
+        let matches = |variant: &Value| match variant.as_str() {
+            Some(text) if translation.extent == Extent::Part && text.trim().is_empty() => {
+                Err(format!("the translation `{}` is empty", translation.key))
+            }
+            Some(text) => Ok(text_matches(text, translation.extent, actual)),
+            None => Err(format!("the translation `{}` is not text", translation.key)),
+        };
+        variants.iter().map(matches).try_fold(Truth::No, |greatest, truth| Ok(greatest.max(truth?)))
+    }
+}
+
+impl<'a> Actual<'a> {
+    pub fn value(self) -> Option<Cow<'a, Value>> {
+        match self {
+            Self::Missing => None,
+            Self::Value(value) => Some(Cow::Borrowed(value)),
+            Self::Speech(speech) => Some(Cow::Owned(speech.words.as_str().into())),
+        }
+    }
+
+    /// The texts to compare with. There is none for a value that is not text.
+    pub fn readings(self, as_markup: bool) -> impl Iterator<Item = &'a str> {
+        let (first, wordings) = match self {
+            Self::Speech(speech) if as_markup => (Some(speech.markup()), None),
+            Self::Speech(speech) => (None, Some(speech.wordings())),
+            Self::Value(value) => (value.as_str(), None),
+            Self::Missing => (None, None),
+        };
+        first.into_iter().chain(wordings.into_iter().flatten())
+    }
+
+    /// Expected text in the form in which it is compared, and whether that is as markup.
+    pub fn normalise(self, expected: &str) -> (Cow<'_, str>, bool) {
+        match self {
+            Self::Speech(_) if speech::holds_tag(expected) => (speech::inner_markup(expected), true),
+            Self::Speech(speech) if speech.is_ssml && expected.contains('&') => {
+                (speech::collapse(&html_escape::decode_html_entities(expected)).into_owned().into(), false)
+            }
+            Self::Speech(_) => (speech::collapse(expected), false),
+            _ => (expected.into(), false),
+        }
+    }
+}
+
+impl<'a> From<Option<&'a Value>> for Actual<'a> {
+    fn from(value: Option<&'a Value>) -> Self {
+        value.map_or(Self::Missing, Self::Value)
+    }
+}
+
+impl Truth {
+    fn negated(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Moot => Self::Moot,
+            Self::Yes => Self::No,
+        }
+    }
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+pub fn length(value: &Value) -> Option<usize> {
+    match value {
+        Value::String(text) => Some(text.chars().count()),
+        Value::Array(items) => Some(items.len()),
+        Value::Object(map) => Some(map.len()),
+        _ => None,
+    }
+}
+
+/// `(?<name>` and `(?P<name>` are the regex's own.
+pub fn regex_holds_tag(pattern: &str) -> bool {
+    pattern.match_indices('<').any(|(at, _)| {
+        let opens_tag =
+            pattern[at + 1..].trim_start_matches(['\\', '/']).starts_with(|next: char| next.is_ascii_alphabetic());
+        opens_tag && !["(?", "(?P", "\\k"].iter().any(|syntax| pattern[..at].ends_with(syntax))
+    })
+}
+
+fn text_matches(expected: &str, extent: Extent, actual: Actual) -> Truth {
+    let (normalised, as_markup) = actual.normalise(expected);
+    let matches = |text: &str| match extent {
+        Extent::Whole => text == normalised,
+        Extent::Part if matches!(actual, Actual::Speech(_)) => contains_spoken(text, &normalised, expected),
+        Extent::Part => text.contains(&*normalised),
+    };
+    actual.readings(as_markup).map(matches).max().map_or(Truth::Moot, Truth::from)
+}
+
+/// A space at the edge of the phrase still counts, so that `" 1 point"` is not found in `11 points`.
+fn contains_spoken(text: &str, phrase: &str, as_typed: &str) -> bool {
+    let edge = |is_spaced: bool| if is_spaced { " " } else { "" };
+    let (before, after) = (edge(as_typed.starts_with(' ')), edge(as_typed.ends_with(' ')));
+    if before.is_empty() && after.is_empty() {
+        return !phrase.is_empty() && text.contains(phrase);
+    }
+    format!(" {text} ").contains(&format!("{before}{phrase}{after}"))
+}
+
+/// As `==`, except that `1` and `1.0` are one number.
+pub fn equal(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Number(one), Value::Number(other)) => compare(one, other).is_eq(),
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(one, other)| equal(one, other))
+        }
+        (Value::Object(one), Value::Object(other)) => {
+            one.len() == other.len()
+                && one.iter().all(|(key, one)| other.get(key).is_some_and(|other| equal(one, other)))
+        }
+        _ => one == other,
+    }
+}
+
+fn compare(one: &Number, other: &Number) -> Ordering {
+    match (one.as_i128(), other.as_i128()) {
+        (Some(one), Some(other)) => one.cmp(&other),
+        // JSON has no NaN.
+        _ => one.as_f64().partial_cmp(&other.as_f64()).unwrap_or(Ordering::Less),
+    }
+}

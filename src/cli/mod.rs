@@ -1,0 +1,93 @@
+//! The command line.
+
+mod build;
+mod exit;
+mod invoke;
+mod list;
+mod selection;
+mod skill;
+mod test;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::exit::{Exit, Stop};
+
+const AFTER_HELP: &str = "\
+Examples:
+  skill-sandbox test skill.wasm cases/
+  skill-sandbox test my-skill/ cases/ --tag smoke --junit report.xml
+  skill-sandbox build my-skill/ -o skill.wasm
+
+Exit codes:
+  0  every selected case passed
+  1  a case failed
+  2  bad usage, or a case, model or settings file that cannot be read
+  3  the skill cannot be built, loaded or reached
+  4  no case was selected
+
+Environment:
+  SKILL_SANDBOX_CACHE  the folder for compiled code, built skills and build tools";
+
+/// Hermetic, deterministic tests for Alexa skills, run in a WebAssembly sandbox.
+#[derive(Parser)]
+#[command(name = "skill-sandbox", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// When to use colours
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Test(test::Args),
+    Build(build::Args),
+    Invoke(invoke::Args),
+    List(list::Args),
+    /// Print the JSON Schema of case files and settings, for editors
+    Schema,
+    /// Print the WIT package that components are built against
+    Wit,
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.color {
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        clap::ColorChoice::Auto => {}
+    }
+    exit::finish(run(cli.command))
+}
+
+fn run(command: Command) -> Result<Exit, Stop> {
+    match command {
+        Command::Test(args) => test::run(&args),
+        Command::Build(args) => build::run(&args),
+        Command::Invoke(args) => invoke::run(&args),
+        Command::List(args) => list::run(&args),
+        Command::Schema => print(format!("{:#}\n", crate::case::schema()).as_bytes()),
+        Command::Wit => print(crate::build::WIT.as_bytes()),
+        Command::Completions { shell } => {
+            // clap_complete panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skill-sandbox", &mut script);
+            print(&script)
+        }
+    }
+}
+
+fn print(bytes: &[u8]) -> Result<Exit, Stop> {
+    io::stdout().write_all(bytes)?;
+    Ok(Exit::Success)
+}

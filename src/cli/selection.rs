@@ -1,0 +1,68 @@
+//! The arguments that say which cases a command is about.
+
+use std::path::PathBuf;
+
+use super::exit::{Exit, Stop};
+use crate::case::Case;
+use crate::case::suite::Suite;
+use crate::locale::Locale;
+use crate::run::{Partition, Selection};
+
+#[derive(clap::Args, Clone)]
+pub struct SelectionArgs {
+    /// Case files, and folders to search for them
+    #[arg(required = true)]
+    pub cases: Vec<PathBuf>,
+
+    /// Only cases whose `file › name [locale]` contains this; repeat it for several
+    #[arg(long, value_name = "TEXT", help_heading = "Selection")]
+    filter: Vec<String>,
+
+    /// Only cases with one of these tags
+    #[arg(long, value_delimiter = ',', help_heading = "Selection")]
+    tag: Vec<String>,
+
+    /// Leave out cases with this tag or, if no case has it, with this text in their title
+    #[arg(long, value_name = "TAG|TEXT", help_heading = "Selection")]
+    skip: Vec<String>,
+
+    /// Only these of each case's locales
+    #[arg(long, value_delimiter = ',', help_heading = "Selection")]
+    locale: Vec<Locale>,
+
+    /// Only the Mth of N parts, for a CI matrix
+    #[arg(long, value_name = "hash:M/N", help_heading = "Selection")]
+    partition: Option<Partition>,
+}
+
+impl SelectionArgs {
+    /// It is empty only for a partition of a selection that is not.
+    pub fn select<'a>(&self, suite: &'a Suite) -> Result<Vec<&'a Case>, Stop> {
+        let selection = Selection {
+            filters: self.filter.clone(),
+            tags: self.tag.clone(),
+            skips: self.skip.clone(),
+            locales: self.locale.clone(),
+        };
+        let mut selected = selection.apply(&suite.cases);
+        if selected.is_empty() {
+            let reason = match suite.cases.len() {
+                0 => format!("found no case, and passed over {} files that are not tests", suite.passed_over.len()),
+                _ if !self.locale.is_empty() && suite.cases.iter().all(|case| !self.locale.contains(&case.locale)) => {
+                    "no case runs in that locale\nhint: `--locale` selects among the locales in `given.locales`"
+                        .to_owned()
+                }
+                all => format!(
+                    "none of the {all} cases was selected\nhint: `skill-sandbox list` shows their titles and tags"
+                ),
+            };
+            return Err(Stop::Because(Exit::NothingSelected, reason));
+        }
+        selected.retain(|case| self.partition.is_none_or(|partition| partition.holds(case)));
+        Ok(selected)
+    }
+
+    pub fn is_partitioned(&self) -> bool {
+        self.partition.is_some()
+    }
+}

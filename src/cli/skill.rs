@@ -1,0 +1,105 @@
+//! The arguments of every command that talks to a skill.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::exit::{Exit, Stop};
+use crate::build::{self, Workshop};
+use crate::cache::Cache;
+use crate::case::Given;
+use crate::case::library::{Flags, Library};
+use crate::host::Skill;
+use crate::report::failure::Rerun;
+use crate::report::text::FAINT;
+
+#[derive(clap::Args, Clone)]
+pub struct SkillArgs {
+    /// A component, a source folder or entry file, or an http(s):// endpoint
+    pub skill: PathBuf,
+
+    /// The handler, as Lambda spells it (`src/app.handler`), or its name alone
+    #[arg(long, value_name = "NAME", help_heading = "Settings")]
+    pub handler: Option<String>,
+
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+}
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Settings")]
+pub struct SettingsArgs {
+    /// An interaction model, or a folder of <locale>.json
+    #[arg(long, value_name = "PATH")]
+    pub model: Option<PathBuf>,
+
+    /// Settings to use in place of the nearest skill-sandbox.yaml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// A JavaScript file whose exports scripts may call
+    #[arg(long, value_name = "FILE")]
+    pub hooks: Option<PathBuf>,
+
+    /// Decides every random number, in place of `given.seed`
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl SettingsArgs {
+    pub fn library(&self, skill: Option<&Path>) -> Result<Library, Stop> {
+        let Self { model, config, hooks, seed } = self.clone();
+        Ok(Library::new(Flags { config, model, hooks, seed, skill: skill.map(Path::to_owned) })?)
+    }
+}
+
+impl SkillArgs {
+    pub fn endpoint(&self) -> Option<&str> {
+        self.skill.to_str().filter(|text| text.starts_with("http://") || text.starts_with("https://"))
+    }
+
+    pub fn library(&self) -> Result<Library, Stop> {
+        self.settings.library(self.endpoint().is_none().then_some(&self.skill))
+    }
+
+    /// The settings of a command that has no case file: those at or above the skill, or else the current folder.
+    pub fn given(&self, library: &Library) -> Result<Arc<Given>, Stop> {
+        let beside_skill = if self.skill.is_dir() { Some(&*self.skill) } else { self.skill.parent() };
+        let folder = beside_skill.filter(|folder| self.endpoint().is_none() && library.settings_file(folder).is_some());
+        Ok(library.settings(folder.unwrap_or(Path::new(".")))?)
+    }
+
+    /// Builds it first if it is source. `instances` is the most that will be alive at once.
+    pub fn load(&self, instances: usize) -> Result<Skill, Stop> {
+        if let Some(url) = self.endpoint() {
+            return Ok(Skill::endpoint(url)?);
+        }
+        let cache = Cache::open();
+        let parts = if build::is_component(&self.skill) {
+            vec![self.skill.clone()]
+        } else {
+            build(&self.skill, self.handler.as_deref(), &cache)?
+        };
+        Ok(Skill::load(&parts, &cache, instances)?)
+    }
+
+    pub fn rerun(&self) -> Rerun {
+        let SettingsArgs { model, config, hooks, seed } = &self.settings;
+        let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let flags = [
+            ("--handler", self.handler.clone()),
+            ("--model", text(model)),
+            ("--config", text(config)),
+            ("--hooks", text(hooks)),
+            ("--seed", seed.map(|seed| seed.to_string())),
+        ];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        Rerun { skill: self.skill.display().to_string(), flags: flags.flatten().collect() }
+    }
+}
+
+pub fn build(source: &Path, handler: Option<&str>, cache: &Cache) -> Result<Vec<PathBuf>, Stop> {
+    let progress = |step: &str| drop(writeln!(anstream::stderr(), "{FAINT}{step}…{FAINT:#}"));
+    let built = build::build(source, handler, &Workshop { cache, progress: &progress });
+    built.map_err(|error| Stop::Because(Exit::NoSkill, format!("cannot build `{}`: {error:#}", source.display())))
+}

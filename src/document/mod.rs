@@ -1,0 +1,131 @@
+//! YAML and JSON as a tree that remembers where each value stood and how it was typed.
+
+mod parse;
+mod reader;
+pub mod shape;
+
+use std::sync::Arc;
+
+use serde_json::{Number, Value};
+
+pub use self::parse::{parse, parse_all};
+pub use self::reader::Reader;
+use crate::source::Span;
+
+/// Cheap to clone, so an alias shares its anchor's children.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Scalar(Scalar),
+    List(Arc<[Node]>),
+    Map(Arc<[(Node, Node)]>),
+    /// A value that is only known once the case runs. Readers pass over it.
+    Pending,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scalar {
+    /// The characters as typed.
+    pub text: compact_str::CompactString,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// Unquoted, so YAML 1.2 gives it a type.
+    Plain,
+    Quoted,
+    /// Text that came from a skill. It is never syntax, even as a key that starts with `$`.
+    Data,
+}
+
+impl Node {
+    pub fn scalar(span: Span, text: &str, style: Style) -> Self {
+        Self { span, kind: Kind::Scalar(Scalar { text: text.into(), style }) }
+    }
+
+    pub fn from_value(span: Span, value: &Value) -> Self {
+        let kind = match value {
+            Value::String(text) => return Self::scalar(span, text, Style::Data),
+            Value::Array(items) => Kind::List(items.iter().map(|item| Self::from_value(span, item)).collect()),
+            Value::Object(map) => Kind::Map(
+                map.iter()
+                    .map(|(key, value)| (Self::scalar(span, key, Style::Data), Self::from_value(span, value)))
+                    .collect(),
+            ),
+            other => return Self::scalar(span, &other.to_string(), Style::Plain),
+        };
+        Self { span, kind }
+    }
+
+    pub fn as_scalar(&self) -> Option<&Scalar> {
+        if let Kind::Scalar(scalar) = &self.kind { Some(scalar) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        if let Kind::List(items) = &self.kind { Some(items) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&[(Node, Node)]> {
+        if let Kind::Map(entries) = &self.kind { Some(entries) } else { None }
+    }
+
+    /// A scalar's characters. A map's key is always a scalar.
+    pub fn text(&self) -> &str {
+        self.as_scalar().map_or("", |scalar| &scalar.text)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.as_map()?.iter().find(|(name, _)| name.text() == key).map(|(_, value)| value)
+    }
+
+    /// Whether nothing at all was typed here.
+    pub fn is_blank(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| scalar.style == Style::Plain && scalar.text.is_empty())
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| scalar.style == Style::Plain && scalar.value().is_null())
+    }
+
+    pub fn to_value(&self) -> Value {
+        match &self.kind {
+            Kind::Scalar(scalar) => scalar.value(),
+            Kind::List(items) => items.iter().map(Self::to_value).collect(),
+            Kind::Map(entries) => entries.iter().map(|(key, value)| (key.text(), value.to_value())).collect(),
+            Kind::Pending => Value::Null,
+        }
+    }
+}
+
+impl Scalar {
+    /// What YAML 1.2's core schema makes of it.
+    pub fn value(&self) -> Value {
+        let text = self.text.as_str();
+        match text {
+            _ if self.style != Style::Plain => text.into(),
+            "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+            "true" | "True" | "TRUE" => true.into(),
+            "false" | "False" | "FALSE" => false.into(),
+            _ => number(text).map_or_else(|| text.into(), Value::Number),
+        }
+    }
+}
+
+/// `.inf` and `.nan` stay text, since JSON has neither.
+fn number(text: &str) -> Option<Number> {
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+        return None;
+    }
+    let radix = |prefix, radix| {
+        u64::from_str_radix(text.strip_prefix(prefix).filter(|digits| !digits.starts_with('+'))?, radix).ok()
+    };
+    let whole = text.parse::<i64>().ok().map(Number::from);
+    let large = || text.parse::<u64>().ok().or_else(|| radix("0x", 16)).or_else(|| radix("0o", 8)).map(Number::from);
+    whole.or_else(large).or_else(|| Number::from_f64(text.parse().ok()?))
+}

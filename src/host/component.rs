@@ -1,0 +1,113 @@
+//! Loads and links a component, and explains one that is not a skill.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bytes::Bytes;
+use wasmtime::Engine;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, ComponentExportIndex, InstancePre, Linker};
+use wasmtime_wasi_http::p2::bindings::ProxyIndices;
+
+use super::bindings::HandlerError;
+use super::files::Files;
+use super::state::State;
+use super::{bindings, compiled, engine, filesystem, node, wasi};
+use crate::cache::Cache;
+
+const MAX_COMPONENT_BYTES: u64 = 1 << 30;
+const SIGNATURE: &str = "handle: func(request: string) -> result<string, handler-error>";
+const SEE_WIT: &str = "`skill-sandbox wit` prints the interface";
+
+pub struct Linked {
+    pub pre: InstancePre<State>,
+    pub export: Export,
+    pub files: Arc<Files>,
+}
+
+pub enum Export {
+    Handle(ComponentExportIndex),
+    IncomingHandler(Box<ProxyIndices>),
+}
+
+impl Linked {
+    pub fn load(parts: &[PathBuf], cache: &Cache, instances: usize) -> Result<Self> {
+        let path = parts.first().context("no component was given")?;
+        let load = || {
+            let contents = parts.iter().map(|part| map(part)).collect::<Result<Vec<_>>>()?;
+            check_header(&contents[0])?;
+            let engine = engine::new(instances)?;
+            let component = compiled::component(&engine, path, &contents[0], cache).context("it does not compile")?;
+            let files = Arc::new(Files::from_parts(&contents)?);
+
+            let pre = linker(&engine)?.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
+            anyhow::Ok(Self { export: find_export(&component, &pre)?, pre, files })
+        };
+        load().with_context(|| format!("cannot load `{}`", path.display()))
+    }
+}
+
+/// Everything that a skill may import.
+pub fn linker(engine: &Engine) -> Result<Linker<State>> {
+    let mut linker = Linker::new(engine);
+    wasi::add_to_linker(&mut linker)?;
+    filesystem::add_to_linker(&mut linker)?;
+    bindings::add_to_linker(&mut linker)?;
+    node::add_to_linker(&mut linker)?;
+    Ok(linker)
+}
+
+fn map(path: &Path) -> Result<Bytes> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    ensure!(size <= MAX_COMPONENT_BYTES, "it is larger than the limit of {} GiB", MAX_COMPONENT_BYTES >> 30);
+    ensure!(size > 0, "it is empty");
+    // SAFETY: compilers and `build` replace a component by renaming, which leaves the mapped file as it was.
+    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?))
+}
+
+fn check_header(bytes: &[u8]) -> Result<()> {
+    if wasmparser::Parser::is_core_wasm(bytes) {
+        bail!(
+            "it is a core WebAssembly module, not a component\n\
+             hint: build Rust with `--target wasm32-wasip2`, or pass the skill's source folder instead"
+        );
+    }
+    ensure!(
+        wasmparser::Parser::is_component(bytes),
+        "it is not a WebAssembly component\nhint: SKILL is a component, a source folder, an entry file or a URL"
+    );
+    Ok(())
+}
+
+fn explain_import(error: &anyhow::Error) -> anyhow::Error {
+    anyhow!(
+        "it needs an import that the sandbox does not have: {error:#}\n\
+         hint: a skill may import WASI 0.2 and `skill-sandbox:skill`; {SEE_WIT}. \
+         Compose any other import into the component first, or build it again with this release"
+    )
+}
+
+fn find_export(component: &Component, pre: &InstancePre<State>) -> Result<Export> {
+    let ty = component.component_type();
+    if let Some((item, index)) = component.get_export(None, "handle") {
+        let ComponentItem::ComponentFunc(function) = item else {
+            bail!("its export `handle` is not a function\nhint: export `{SIGNATURE}`; {SEE_WIT}");
+        };
+        if let Err(error) = function.typecheck::<(&str,), (Result<String, HandlerError>,)>(&ty.instance_type()) {
+            bail!("its export `handle` has the wrong type: {error:#}\nhint: export `{SIGNATURE}`; {SEE_WIT}");
+        }
+        return Ok(Export::Handle(index));
+    }
+    if let Ok(indices) = ProxyIndices::new(pre) {
+        return Ok(Export::IncomingHandler(Box::new(indices)));
+    }
+    let exports: Vec<String> = ty.exports(component.engine()).map(|(name, _)| format!("`{name}`")).collect();
+    let exports = if exports.is_empty() { "nothing".to_owned() } else { exports.join(", ") };
+    bail!(
+        "it is not a skill: it exports {exports}\n\
+         hint: export `{SIGNATURE}` or `wasi:http/incoming-handler@0.2`; {SEE_WIT}"
+    )
+}

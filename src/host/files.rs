@@ -1,0 +1,165 @@
+//! The read-only files that travel inside a built skill, as custom sections of its component.
+//!
+//! An archive is a count, then for each file in name order the offsets and lengths of its name and its content
+//! (little-endian `u32`s), then those bytes. It is searched where it lies, so a large one costs nothing to open.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use wasm_encoder::{CustomSection, Encode};
+use wasmparser::BinaryReader;
+
+const SECTION: &str = "skill-sandbox.files";
+const COMPONENT_HEADER_BYTES: usize = 8;
+
+/// Paths are absolute, with `/` between their parts and no `.` or `..`. A later archive hides an earlier one's file.
+#[derive(Debug, Default)]
+pub struct Files(Vec<Archive>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+}
+
+/// A custom section that holds these files. Appended to a component, it leaves it valid.
+pub fn pack<C: AsRef<[u8]>>(files: &BTreeMap<String, C>) -> Result<Vec<u8>> {
+    let mut index = Vec::new();
+    let mut put = |number: usize| u32::try_from(number).map(|number| index.extend(number.to_le_bytes()));
+    put(files.len())?;
+    // Names lie together, so that a search touches few pages.
+    let mut name_at = 4 + 16 * files.len();
+    let mut content_at = name_at + files.keys().map(String::len).sum::<usize>();
+    for (name, content) in files {
+        for number in [name_at, name.len(), content_at, content.as_ref().len()] {
+            put(number).context("the skill's files are larger than 4 GiB")?;
+        }
+        name_at += name.len();
+        content_at += content.as_ref().len();
+    }
+    files.keys().for_each(|name| index.extend(name.as_bytes()));
+    files.values().for_each(|content| index.extend(content.as_ref()));
+    let mut section = vec![0];
+    CustomSection { name: SECTION.into(), data: index.into() }.encode(&mut section);
+    Ok(section)
+}
+
+impl Files {
+    /// The archives of a component and of the packed sections that follow it.
+    pub fn from_parts(parts: &[Bytes]) -> Result<Self> {
+        let mut archives = Vec::new();
+        for part in parts {
+            let start = if wasmparser::Parser::is_component(part) { COMPONENT_HEADER_BYTES } else { 0 };
+            let mut reader = BinaryReader::new(&part[start..], 0);
+            while !reader.eof() {
+                let id = reader.read_u8()?;
+                let mut section = reader.read_reader()?;
+                if id == 0 && section.read_string()? == SECTION {
+                    archives.push(Archive(part.slice_ref(section.read_bytes(section.bytes_remaining())?)));
+                }
+            }
+        }
+        archives.reverse();
+        Ok(Self(archives))
+    }
+
+    pub fn read(&self, path: &str) -> Option<Bytes> {
+        self.0.iter().find_map(|archive| {
+            let position = archive.first_from(path);
+            (archive.name(position)? == path).then(|| archive.content(position))?
+        })
+    }
+
+    pub fn kind(&self, path: &str) -> Option<Kind> {
+        if self.read(path).is_some() {
+            return Some(Kind::File);
+        }
+        let prefix = folder_prefix(path);
+        self.0.iter().any(|archive| archive.below(&prefix).next().is_some()).then_some(Kind::Folder)
+    }
+
+    /// The names directly in a folder.
+    pub fn list(&self, path: &str) -> BTreeMap<&str, Kind> {
+        let prefix = folder_prefix(path);
+        let mut children = BTreeMap::new();
+        for archive in &self.0 {
+            children.extend(archive.below(&prefix).map(|rest| match rest.split_once('/') {
+                Some((folder, _)) => (folder, Kind::Folder),
+                None => (rest, Kind::File),
+            }));
+        }
+        children
+    }
+}
+
+fn folder_prefix(path: &str) -> String {
+    format!("{}/", path.trim_end_matches('/'))
+}
+
+/// It comes from a user's file, so every offset is checked.
+#[derive(Debug)]
+struct Archive(Bytes);
+
+impl Archive {
+    fn number(&self, at: usize) -> Option<usize> {
+        Some(u32::from_le_bytes(*self.0.get(at..)?.first_chunk()?) as usize)
+    }
+
+    fn len(&self) -> usize {
+        self.number(0).unwrap_or(0)
+    }
+
+    fn field(&self, position: usize, field: usize) -> Option<&[u8]> {
+        let at = (position < self.len()).then_some(4 + 16 * position + 8 * field)?;
+        self.0.get(self.number(at)?..)?.get(..self.number(at + 4)?)
+    }
+
+    fn name(&self, position: usize) -> Option<&str> {
+        str::from_utf8(self.field(position, 0)?).ok()
+    }
+
+    fn content(&self, position: usize) -> Option<Bytes> {
+        self.field(position, 1).map(|content| self.0.slice_ref(content))
+    }
+
+    /// The position of the first name that does not sort before this one.
+    fn first_from(&self, name: &str) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.field(middle, 0).is_some_and(|other| other < name.as_bytes()) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    /// What follows `prefix` in each name that starts with it.
+    fn below<'a>(&'a self, prefix: &str) -> impl Iterator<Item = &'a str> {
+        (self.first_from(prefix)..).map_while(move |position| self.name(position)?.strip_prefix(prefix))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn archive(files: &[(&str, &'static str)]) -> Bytes {
+        pack(&files.iter().map(|&(name, content)| (name.to_owned(), content)).collect()).unwrap().into()
+    }
+
+    #[test]
+    fn later_archives_hide_earlier_files_and_folders_merge() {
+        let first = archive(&[("/a/b.txt", "old"), ("/a/c/d", ""), ("/a-z", "beside")]);
+        let files = Files::from_parts(&[first, archive(&[("/a/b.txt", "new")])]).unwrap();
+        assert_eq!(files.read("/a/b.txt").unwrap(), "new");
+        assert_eq!(
+            [files.kind("/a"), files.kind("/a/c/d"), files.kind("/b")],
+            [Some(Kind::Folder), Some(Kind::File), None]
+        );
+        assert_eq!(Vec::from_iter(files.list("/a")), [("b.txt", Kind::File), ("c", Kind::Folder)]);
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs a skill: as a component in wasmtime, or behind an endpoint. Nothing here knows Alexa or cases.
+
+mod bindings;
+mod compiled;
+mod component;
+mod endpoint;
+mod engine;
+pub mod files;
+mod filesystem;
+mod guest;
+mod node;
+mod scheduler;
+pub mod snapshot;
+mod state;
+mod wasi;
+mod wasi_http;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use self::component::Linked;
+use self::endpoint::Endpoint;
+use self::guest::Guest;
+use crate::cache::Cache;
+use crate::mocks::SharedMocks;
+
+/// The most that Lambda returns from a synchronous invocation.
+const MAX_RESPONSE_BYTES: usize = 6 << 20;
+
+/// A skill that is ready to run. Threads share it.
+pub struct Skill(Target);
+
+/// One process of a skill, which starts on its first request and again after a crash.
+pub struct Instance<'a> {
+    skill: &'a Skill,
+    launch: Launch,
+    guest: Option<Guest>,
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub mocks: SharedMocks,
+    pub environment: Arc<Vec<(String, String)>>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// For one request: of virtual time and, apart from that, of CPU time.
+    pub time: Duration,
+    pub memory_bytes: usize,
+}
+
+/// Why a request got no response.
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FailureKind {
+    /// An error left the handler.
+    Error,
+    /// A trap, an exit, or an answer that is not JSON.
+    Crash,
+    Limit,
+}
+
+/// The skill cannot be loaded or reached, so no case can say anything about it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct HostError(pub String);
+
+enum Target {
+    Component(Box<Linked>),
+    Endpoint(Endpoint),
+}
+
+impl Skill {
+    /// The first part is the component, and any others are archives of its files.
+    /// `instances` is the most that will be alive at once.
+    pub fn load(parts: &[PathBuf], cache: &Cache, instances: usize) -> Result<Self, HostError> {
+        let linked = Linked::load(parts, cache, instances).map_err(|error| HostError(format!("{error:#}")))?;
+        Ok(Self(Target::Component(Box::new(linked))))
+    }
+
+    pub fn endpoint(url: &str) -> Result<Self, HostError> {
+        Endpoint::new(url).map(|endpoint| Self(Target::Endpoint(endpoint)))
+    }
+
+    /// An endpoint is outside the sandbox, so the mocks do not reach it.
+    pub fn is_sandboxed(&self) -> bool {
+        matches!(self.0, Target::Component(_))
+    }
+
+    pub fn start(&self, launch: Launch) -> Instance<'_> {
+        Instance { skill: self, launch, guest: None }
+    }
+}
+
+impl Instance<'_> {
+    /// Sends one request envelope.
+    pub fn invoke(&mut self, request: &str) -> Result<Result<Value, Failure>, HostError> {
+        let answer = match &self.skill.0 {
+            Target::Endpoint(endpoint) => endpoint.post(request, self.launch.limits.time)?,
+            Target::Component(linked) => {
+                let guest = self.guest.get_or_insert_with(|| Guest::new(linked, &self.launch));
+                let answer = guest.handle(linked, request);
+                if answer.as_ref().is_err_and(Failure::is_fatal) {
+                    self.guest = None;
+                }
+                answer
+            }
+        };
+        Ok(answer.and_then(|text| parse_response(&text)))
+    }
+
+    /// The next request is a cold start.
+    pub fn restart(&mut self) {
+        self.guest = None;
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(8), memory_bytes: 256 << 20 }
+    }
+}
+
+impl Failure {
+    /// Whether the instance is lost. After a mere error it goes on, as on Lambda.
+    pub fn is_fatal(&self) -> bool {
+        self.kind != FailureKind::Error
+    }
+
+    fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), stack: None }
+    }
+
+    /// What a web service's answer means, be it a component's or an endpoint's.
+    fn unless_success(status: u16, body: String) -> Result<String, Self> {
+        match status {
+            200..300 => Ok(body),
+            _ => Err(Self::new(FailureKind::Error, format!("status {status}: {}", excerpt(&body, 2000)))),
+        }
+    }
+
+    fn oversized() -> Self {
+        let limit = MAX_RESPONSE_BYTES >> 20;
+        Self::new(FailureKind::Limit, format!("the skill's response is larger than Lambda's limit of {limit} MiB"))
+    }
+}
+
+fn parse_response(text: &str) -> Result<Value, Failure> {
+    if text.len() > MAX_RESPONSE_BYTES {
+        return Err(Failure::oversized());
+    }
+    // A web service answers a request that needs no response with an empty body, where Lambda says `null`.
+    if text.is_empty() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_str(text).map_err(|error| {
+        Failure::new(FailureKind::Crash, format!("the skill's response is not JSON ({error}): {}", excerpt(text, 200)))
+    })
+}
+
+fn excerpt(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}

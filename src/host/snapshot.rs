@@ -1,0 +1,1 @@
+//! Snapshots of a component whose libraries have been loaded.

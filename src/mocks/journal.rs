@@ -1,0 +1,243 @@
+//! What a skill did to the world during a turn, in order.
+
+use std::mem;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::LimitExceeded;
+use super::faults::Effect;
+
+const MAX_LOG_BYTES: usize = 4 << 20;
+const MAX_CALLS: usize = 100_000;
+const MAX_CALL_BYTES: usize = 64 << 20;
+/// One is enough to fail the turn, and a skill that retries would repeat it without end.
+const MAX_PROBLEMS: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct Journal {
+    effects: Effects,
+    /// The stream and bytes of a line whose end has not come yet.
+    unfinished: Option<(LogStream, Vec<u8>)>,
+    log_bytes: usize,
+    calls: usize,
+    call_bytes: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    pub entries: Vec<Entry>,
+    /// Each of these fails the turn, whatever the skill made of it.
+    pub problems: Vec<Problem>,
+    pub remarks: Vec<Remark>,
+    /// Whether the skill wrote the current user's stored attributes.
+    pub stored_attributes: bool,
+    /// The i18n keys that the skill used.
+    pub translated: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Entry {
+    Call(Call),
+    Log { stream: LogStream, text: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LogStream {
+    Stdout,
+    Stderr,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Call {
+    pub service: Service,
+    /// The API's name for it, or the method of a plain HTTP call.
+    pub operation: String,
+    /// One short line for reports.
+    pub summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub body: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Effect>,
+    /// Whether it changed an item or an object.
+    #[serde(skip)]
+    pub wrote: bool,
+    /// What Alexa said because of it, as a progressive response.
+    #[serde(skip)]
+    pub spoken: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Service {
+    DynamoDb,
+    S3,
+    Alexa,
+    Http,
+    I18n,
+    Clock,
+}
+
+/// Something that the sandbox could not answer as the real world would.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+/// Something doubtful, which a rule judges.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    UndeclaredTable(String),
+    /// A write that had not finished when the handler answered.
+    PendingWrite(String),
+}
+
+impl Journal {
+    pub fn record(&mut self, call: Call) -> Result<(), LimitExceeded> {
+        self.finish_line();
+        self.calls += 1;
+        self.call_bytes += call.body.len() + call.summary.len() + call.url.as_ref().map_or(0, String::len);
+        if self.calls > MAX_CALLS {
+            return Err(LimitExceeded(format!("the skill made more than {MAX_CALLS} mock calls in one turn")));
+        }
+        if self.call_bytes > MAX_CALL_BYTES {
+            let limit = MAX_CALL_BYTES >> 20;
+            return Err(LimitExceeded(format!("the skill sent more than {limit} MiB to the mocks in one turn")));
+        }
+        self.effects.entries.push(Entry::Call(call));
+        Ok(())
+    }
+
+    pub fn log(&mut self, stream: LogStream, bytes: &[u8]) -> Result<(), LimitExceeded> {
+        self.log_bytes = self.log_bytes.saturating_add(bytes.len());
+        if self.log_bytes > MAX_LOG_BYTES {
+            return Err(LimitExceeded(format!("the skill logged more than {} MiB in one turn", MAX_LOG_BYTES >> 20)));
+        }
+        if self.unfinished.as_ref().is_some_and(|(open, _)| *open != stream) {
+            self.finish_line();
+        }
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let (_, line) = self.unfinished.get_or_insert((stream, Vec::new()));
+            line.extend_from_slice(piece.strip_suffix(b"\n").unwrap_or(piece));
+            if piece.ends_with(b"\n") {
+                self.finish_line();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn problem(&mut self, message: String, hint: Option<String>) {
+        let problem = Problem { message, hint };
+        if self.effects.problems.len() < MAX_PROBLEMS && !self.effects.problems.contains(&problem) {
+            self.effects.problems.push(problem);
+        }
+    }
+
+    pub fn remark(&mut self, remark: Remark) {
+        if self.effects.remarks.len() < MAX_PROBLEMS && !self.effects.remarks.contains(&remark) {
+            self.effects.remarks.push(remark);
+        }
+    }
+
+    /// Hands over the turn's effects, and starts on the next turn.
+    pub fn take(&mut self) -> Effects {
+        self.finish_line();
+        mem::take(self).effects
+    }
+
+    pub(super) fn effects_mut(&mut self) -> &mut Effects {
+        &mut self.effects
+    }
+
+    fn finish_line(&mut self) {
+        if let Some((stream, line)) = self.unfinished.take() {
+            self.effects.entries.push(Entry::Log { stream, text: String::from_utf8_lossy(&line).into_owned() });
+        }
+    }
+}
+
+impl Effects {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Call(call) => Some(call),
+            Entry::Log { .. } => None,
+        })
+    }
+
+    pub fn log_lines(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Log { text, .. } => Some(text.as_str()),
+            Entry::Call(_) => None,
+        })
+    }
+}
+
+impl Call {
+    pub fn new(service: Service, operation: &str, summary: String) -> Self {
+        Self {
+            service,
+            operation: operation.to_owned(),
+            summary,
+            url: None,
+            body: String::new(),
+            status: None,
+            fault: None,
+            wrote: false,
+            spoken: None,
+        }
+    }
+
+    /// The body as JSON where it is JSON, and otherwise as text.
+    pub fn body_value(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_else(|_| Value::String(self.body.clone()))
+    }
+}
+
+impl Service {
+    pub const ALL: [Self; 6] = [Self::DynamoDb, Self::S3, Self::Alexa, Self::Http, Self::I18n, Self::Clock];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DynamoDb => "dynamodb",
+            Self::S3 => "s3",
+            Self::Alexa => "alexa",
+            Self::Http => "http",
+            Self::I18n => "i18n",
+            Self::Clock => "clock",
+        }
+    }
+
+    /// Whether a call to it would cross the network on Lambda.
+    pub fn is_remote(self) -> bool {
+        !matches!(self, Self::I18n | Self::Clock)
+    }
+
+    /// The operations that a case may name, where they are a closed set.
+    pub fn operations(self) -> &'static [&'static str] {
+        match self {
+            Self::DynamoDb => super::dynamodb::OPERATIONS,
+            Self::S3 => super::s3::OPERATIONS,
+            Self::Alexa => super::services::OPERATIONS,
+            Self::Http => &["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"],
+            Self::I18n => &["translate"],
+            Self::Clock => &["now", "sleep"],
+        }
+    }
+}
+
+impl LogStream {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stdout => "stdout",
+            Self::Stderr => "stderr",
+        }
+    }
+}

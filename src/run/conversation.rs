@@ -1,0 +1,209 @@
+//! A fresh instance, fresh mocks and a fresh Alexa, taking turns. Every command drives one of these.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Verdict;
+use crate::alexa::model::{Model, Slot};
+use crate::alexa::{Alexa, Cue, Input, Line, Outgoing};
+use crate::case::{Given, Turn, Variables};
+use crate::check::scripts::Scripts;
+use crate::check::{self, Findings, Mismatch, Observed};
+use crate::host::{HostError, Instance, Launch, Skill};
+use crate::locale::Locale;
+use crate::mocks::faults::Faults;
+use crate::mocks::{SharedMocks, Stream};
+use crate::transcript::{Exchange, TurnRecord};
+
+pub struct Conversation<'a> {
+    given: Arc<Given>,
+    locale: Locale,
+    model: Option<Arc<Model>>,
+    alexa: Alexa,
+    instance: Instance<'a>,
+    mocks: SharedMocks,
+    scripts: Scripts,
+}
+
+/// Carries Alexa's requests to the instance, and keeps what passed.
+struct Recorder<'a, 'skill> {
+    instance: &'a mut Instance<'skill>,
+    mocks: &'a SharedMocks,
+    exchanges: Vec<Exchange>,
+    unreachable: Option<HostError>,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(skill: &'a Skill, given: &Arc<Given>, locale: Locale, model: Option<Arc<Model>>) -> Self {
+        let mocks = SharedMocks::new(given.mocks.clone());
+        let clock = mocks.lock().clock.clone();
+        Self {
+            alexa: Alexa::new(
+                given.alexa.clone(),
+                clock.clone(),
+                given.mocks.time_zone.clone(),
+                given.mocks.random(Stream::Prompts),
+            ),
+            instance: skill.start(Launch {
+                mocks: mocks.clone(),
+                environment: given.environment().clone(),
+                limits: given.limits,
+            }),
+            scripts: Scripts::new(given.clone(), clock, locale),
+            given: given.clone(),
+            locale,
+            model,
+            mocks,
+        }
+    }
+
+    pub fn mocks(&self) -> &SharedMocks {
+        &self.mocks
+    }
+
+    pub fn variables_mut(&mut self) -> &mut Variables {
+        &mut self.scripts.variables
+    }
+
+    /// Takes a turn once, checks it, and adds both to the verdict.
+    pub fn take(&mut self, turn: &Arc<Turn>, verdict: &mut Verdict) -> Result<(), HostError> {
+        let number = verdict.transcript.len() + 1;
+        let findings = match self.prepare(turn, verdict.transcript.last()) {
+            Ok(computed_input) => {
+                let (record, findings) = self.play(turn, computed_input)?;
+                verdict.transcript.push(record);
+                findings
+            }
+            Err(mismatch) => Findings { mismatches: vec![*mismatch], warnings: Vec::new() },
+        };
+        verdict.mismatches.extend(findings.mismatches.into_iter().map(|mismatch| (number, mismatch)));
+        verdict.warnings.extend(findings.warnings.into_iter().map(|warning| (number, warning)));
+        Ok(())
+    }
+
+    /// Sends an envelope as it is, with no Alexa and no rules in between.
+    pub fn invoke(&mut self, request: Outgoing) -> Result<Exchange, HostError> {
+        let mut recorder = Recorder::new(&mut self.instance, &self.mocks);
+        recorder.send(request);
+        recorder.finish().map(|mut exchanges| exchanges.remove(0))
+    }
+
+    /// Applies the modifiers that come before the input. Gives the input anew where scripts compute a part of it.
+    fn prepare(&mut self, turn: &Turn, previous: Option<&TurnRecord>) -> Result<Option<Input>, Box<Mismatch>> {
+        let modifiers = turn.modifiers();
+        self.scripts.locale = modifiers.locale.as_ref().map_or(self.locale, |(locale, _)| *locale);
+        if modifiers.cold_start.is_some() {
+            self.instance.restart();
+        }
+        if let Some((attributes, place)) = &modifiers.stored_attributes {
+            let stored = self.mocks.lock().store_attributes(self.alexa.user_id(modifiers.user.as_deref()), attributes);
+            stored.map_err(|error| Mismatch::new(place.clone(), format!("cannot store these attributes: {error}")))?;
+        }
+        if modifiers.computed_slots.is_empty() {
+            return Ok(None);
+        }
+        let mut input = turn.input.clone();
+        for (name, script) in &modifiers.computed_slots {
+            let slot = self.scripts.run(script, previous, None).and_then(slot_from);
+            let slot = slot.map_err(|error| {
+                Mismatch::new(turn.place.clone(), format!("the script for the slot `{name}` failed: {error}"))
+            })?;
+            if let Input::Intent { intent, .. } = &mut input {
+                intent.slots.insert(name.clone(), slot);
+            }
+        }
+        Ok(Some(input))
+    }
+
+    fn play(&mut self, turn: &Arc<Turn>, computed_input: Option<Input>) -> Result<(TurnRecord, Findings), HostError> {
+        let modifiers = turn.modifiers();
+        let mut levels = self.given.rules;
+        levels.set(&modifiers.rules);
+        let cue = Cue {
+            input: computed_input.as_ref().unwrap_or(&turn.input),
+            user: modifiers.user.as_deref(),
+            locale: self.scripts.locale,
+            model: modifiers.locale.as_ref().map_or(&self.model, |(_, model)| model).as_deref(),
+            session_attributes: modifiers.session_attributes.as_ref(),
+            patch: modifiers.envelope.as_ref(),
+            levels,
+        };
+        let time = {
+            let mut mocks = self.mocks.lock();
+            mocks.faults = Faults::new(modifiers.faults.iter().map(|(fault, _)| fault.clone()));
+            mocks.clock.now()
+        };
+        let mut recorder = Recorder::new(&mut self.instance, &self.mocks);
+        let outcome = self.alexa.take(&cue, &mut recorder);
+        let exchanges = recorder.finish()?;
+        let effects = self.mocks.lock().journal.take();
+        let record =
+            TurnRecord { turn: turn.clone(), locale: cue.locale, computed_input, time, exchanges, outcome, effects };
+        // Before the checks, so that a turn's own `check` sees what it captured.
+        let uncaptured = self.capture(&record);
+        let user_id = self.alexa.user_id(modifiers.user.as_deref());
+        let mut findings =
+            check::turn(&Observed { record: &record, mocks: &self.mocks, user_id, levels, scripts: &self.scripts });
+        if findings.mismatches.is_empty() || record.failure().is_none() {
+            findings.mismatches.extend(uncaptured);
+        }
+        Ok((record, findings))
+    }
+
+    fn capture(&mut self, record: &TurnRecord) -> Vec<Mismatch> {
+        let mut mismatches = Vec::new();
+        for capture in &record.turn.modifiers().captures {
+            let reason = match record.response().map(|response| check::at_path(&capture.path, response)) {
+                Some(Some(value)) => {
+                    self.scripts.variables.insert(capture.name.clone(), value);
+                    continue;
+                }
+                Some(None) => format!("`{}` finds nothing in the response", capture.path),
+                None => "the skill was not called in this turn, or did not answer".to_owned(),
+            };
+            mismatches
+                .push(Mismatch::new(capture.place.clone(), format!("cannot capture `{}`: {reason}", capture.name)));
+        }
+        mismatches
+    }
+}
+
+fn slot_from(value: Option<Value>) -> Result<Slot, String> {
+    let text = |value: &Value| match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        other => Err(format!("it gave `{other}`, not text, a number or a list of those")),
+    };
+    let value = value.ok_or("it gave `undefined`")?;
+    let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    values.iter().map(text).collect::<Result<Vec<_>, _>>().map(Slot::filled)
+}
+
+impl<'a, 'skill> Recorder<'a, 'skill> {
+    fn new(instance: &'a mut Instance<'skill>, mocks: &'a SharedMocks) -> Self {
+        Self { instance, mocks, exchanges: Vec::with_capacity(1), unreachable: None }
+    }
+
+    fn finish(self) -> Result<Vec<Exchange>, HostError> {
+        self.unreachable.map_or(Ok(self.exchanges), Err)
+    }
+}
+
+impl Line for Recorder<'_, '_> {
+    fn send(&mut self, Outgoing { envelope, visitor, is_error_notice }: Outgoing) -> Option<Arc<Value>> {
+        // After a crash or a limit the case is over, and a skill that loops would only take its time twice.
+        let is_over =
+            self.exchanges.iter().any(|exchange| exchange.response.as_ref().is_err_and(|failure| failure.is_fatal()));
+        if is_over || self.unreachable.is_some() {
+            return None;
+        }
+        let request_type = visitor.request_type.clone();
+        self.mocks.lock().visitor = visitor;
+        let response =
+            self.instance.invoke(&envelope).map_err(|error| self.unreachable = Some(error)).ok()?.map(Arc::new);
+        let answer = response.as_ref().ok().cloned();
+        self.exchanges.push(Exchange { request_type, request: envelope, response, is_error_notice });
+        answer
+    }
+}

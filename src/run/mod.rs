@@ -1,0 +1,94 @@
+//! Selects cases, spreads them over threads, and tells of their verdicts. Nothing here knows an output format.
+
+mod conversation;
+mod schedule;
+mod select;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use self::conversation::Conversation;
+pub use self::schedule::{Schedule, THREAD_STACK_BYTES, in_order};
+pub use self::select::{Partition, Selection};
+use crate::case::{Case, Step};
+use crate::check::Mismatch;
+use crate::host::{HostError, Skill};
+use crate::transcript::TurnRecord;
+
+/// How a case went. A failing case is data; [`HostError`] means that it could not be run.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    pub transcript: Vec<TurnRecord>,
+    /// All from one turn, at which the case ended. Each comes with its turn's number, from 1.
+    pub mismatches: Vec<(usize, Mismatch)>,
+    pub warnings: Vec<(usize, Mismatch)>,
+}
+
+/// What reporters are told, in file order.
+pub enum Event<'a> {
+    Started { cases: usize },
+    Skipped { case: &'a Case, reason: &'a str },
+    Finished { case: &'a Case, verdict: &'a Verdict, time: Duration },
+    Ended(&'a Summary),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    /// Because of `--fail-fast`.
+    pub not_run: usize,
+    pub warnings: usize,
+    pub files_passed_over: usize,
+    pub time: Duration,
+}
+
+pub fn run_case(skill: &Skill, case: &Case) -> Result<Verdict, HostError> {
+    let mut conversation = Conversation::new(skill, &case.given, case.locale, case.model.clone());
+    if let Some(columns) = &case.columns {
+        conversation.variables_mut().clone_from(columns);
+    }
+    let mut verdict = Verdict { transcript: Vec::with_capacity(case.steps.len()), ..Verdict::default() };
+    for step in &*case.steps {
+        let turn = match step {
+            Step::Ready(turn) => turn.clone(),
+            Step::Deferred(deferred) => match deferred.resolve(conversation.variables_mut()) {
+                Ok(turn) => Arc::new(turn),
+                Err(mistakes) => {
+                    let number = verdict.transcript.len() + 1;
+                    verdict.mismatches.extend(
+                        mistakes.into_iter().map(|mistake| (number, Mismatch::from_mistake(mistake, &case.place))),
+                    );
+                    if verdict.passed() {
+                        verdict.mismatches.push((
+                            number,
+                            Mismatch::new(case.place.clone(), "a turn cannot be read with the captured values"),
+                        ));
+                    }
+                    return Ok(verdict);
+                }
+            },
+        };
+        for _ in 0..turn.modifiers().repeat.unwrap_or(1) {
+            conversation.take(&turn, &mut verdict)?;
+            if !verdict.passed() {
+                return Ok(verdict);
+            }
+        }
+    }
+    Ok(verdict)
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        self.mismatches.is_empty()
+    }
+}
+
+impl Summary {
+    pub fn count(&mut self, verdict: &Verdict) {
+        *if verdict.passed() { &mut self.passed } else { &mut self.failed } += 1;
+        self.warnings += verdict.warnings.len();
+    }
+}

@@ -1,0 +1,1 @@
+//! Unmodified skills, built from source.
