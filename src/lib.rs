@@ -8,6 +8,8 @@ pub mod case;
 pub mod check;
 pub mod cli;
 pub mod document;
+pub mod explore;
+pub mod formats;
 pub mod host;
 pub mod locale;
 pub mod mocks;

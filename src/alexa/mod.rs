@@ -39,8 +39,37 @@ pub struct Setup {
     pub access_token: Option<String>,
     pub permissions: Vec<String>,
     pub device: Device,
+    pub habits: Habits,
+}
+
+/// Where to behave as another test tool does. The default is Alexa's own behaviour.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Habits {
     /// Only the requests that a case writes are sent: no player events, no delegation, no notice of an error.
     pub written_requests_only: bool,
+    pub session: SessionHabit,
+    pub attributes: AttributeHabit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SessionHabit {
+    #[default]
+    Alexa,
+    /// It ends only at `shouldEndSession: true` or a SessionEndedRequest, and a launch does not renew it.
+    UntilEnded,
+    /// A case is one session, whatever happens in it.
+    Endless,
+}
+
+/// What a response does to the session's attributes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AttributeHabit {
+    #[default]
+    Replace,
+    /// As `Replace`, but one without `sessionAttributes` leaves them.
+    Keep,
+    /// Its top-level keys overwrite those that are there.
+    Merge,
 }
 
 /// What the user, the device or time does next.
@@ -137,7 +166,7 @@ impl Default for Setup {
             access_token: None,
             permissions: Vec::new(),
             device: Device::speaker(),
-            written_requests_only: false,
+            habits: Habits::default(),
         }
     }
 }
@@ -155,6 +184,11 @@ impl Alexa {
     pub fn take(&mut self, cue: &Cue, line: &mut dyn Line) -> Outcome {
         let position = self.find_user(cue.user);
         Round::new(&mut self.world, &mut self.users[position], cue, line).play()
+    }
+
+    /// Drops every open session without telling the skill.
+    pub fn forget_sessions(&mut self) {
+        self.users.iter_mut().for_each(|user| user.session = None);
     }
 
     fn find_user(&mut self, name: Option<&str>) -> usize {

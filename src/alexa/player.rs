@@ -170,7 +170,7 @@ impl Round<'_> {
 
     pub fn obey_player_directives(&mut self, reply: Reply) {
         let setup = &self.world.setup;
-        if setup.written_requests_only || !setup.device.supports(AUDIO_PLAYER) {
+        if setup.habits.written_requests_only || !setup.device.supports(AUDIO_PLAYER) {
             return;
         }
         for (kind, directive) in reply.directives() {

@@ -8,8 +8,8 @@ use super::envelope::{Envelope, Request};
 use super::model::Intent;
 use super::reply::{self, Fate, Reply};
 use super::request_types::{self as kinds, has_session};
-use super::session::{Attributes, Session};
-use super::{Asked, Cue, Input, Line, Outcome, Outgoing, User, World, rules};
+use super::session::Session;
+use super::{Asked, Cue, Input, Line, Outcome, Outgoing, SessionHabit, User, World, rules};
 use crate::mocks::Visitor;
 
 pub struct Round<'a> {
@@ -84,7 +84,8 @@ impl<'a> Round<'a> {
                 self.close_session(&fields, Role::Subject);
             }
             _ => {
-                if matches!(kind, kinds::LAUNCH | kinds::CONNECTIONS_RESPONSE | kinds::CAN_FULFILL) {
+                let renews = matches!(kind, kinds::LAUNCH | kinds::CONNECTIONS_RESPONSE | kinds::CAN_FULFILL);
+                if renews && self.world.setup.habits.session == SessionHabit::Alexa {
                     self.user.session = None;
                 }
                 if kind == kinds::USER_EVENT
@@ -129,9 +130,15 @@ impl<'a> Round<'a> {
         };
         self.outcome.reprompt = reply.reprompt();
         self.outcome.asked = reply.dialog_directive().and_then(asked_by);
-        self.outcome.attributes = Attributes::of(&response);
+        let habits = self.world.setup.habits;
+        let before = self.user.session.as_ref().map(|session| session.attributes.clone()).unwrap_or_default();
+        self.outcome.attributes = before.after(&response, habits.attributes);
         let fate = reply.fate(&self.world.setup.device);
-        self.user.session = self.user.session.take().filter(|_| fate != Fate::Ends);
+        self.user.session.take_if(|_| match habits.session {
+            SessionHabit::Alexa => fate == Fate::Ends,
+            SessionHabit::UntilEnded => reply.body()["shouldEndSession"] == true,
+            SessionHabit::Endless => false,
+        });
         if let Some(session) = &mut self.user.session {
             session.attributes = self.outcome.attributes.clone();
             session.reprompt = self.outcome.reprompt.clone().filter(|_| fate == Fate::Listens);
@@ -207,13 +214,18 @@ impl<'a> Round<'a> {
 
     /// Alexa does nothing with the response to this.
     fn close_session(&mut self, fields: &Fields, role: Role) {
-        self.exchange(kinds::SESSION_ENDED, fields, role);
+        let response = self.exchange(kinds::SESSION_ENDED, fields, role);
+        let habits = self.world.setup.habits;
+        if let Some(session) = self.user.session.as_mut().filter(|_| habits.session == SessionHabit::Endless) {
+            session.attributes = session.attributes.clone().after(&response.unwrap_or_default(), habits.attributes);
+            return;
+        }
         self.outcome.attributes = self.user.session.take().map(|session| session.attributes).unwrap_or_default();
     }
 
     fn report_failure(&mut self) {
-        if self.world.setup.written_requests_only {
-            self.user.session = None;
+        if self.world.setup.habits.written_requests_only {
+            self.user.session.take_if(|_| self.world.setup.habits.session != SessionHabit::Endless);
             return;
         }
         let error = json!({ "type": "INVALID_RESPONSE", "message": "An exception occurred while dispatching the request to the skill." });

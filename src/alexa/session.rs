@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value};
 
+use super::AttributeHabit;
 use super::speech::Speech;
 
 static EMPTY: LazyLock<Value> = LazyLock::new(|| Map::new().into());
@@ -39,8 +40,13 @@ impl Session {
 }
 
 impl Attributes {
-    pub(super) fn of(response: &Arc<Value>) -> Self {
-        Self { envelope: Some(response.clone()) }
+    pub(super) fn after(mut self, response: &Arc<Value>, habit: AttributeHabit) -> Self {
+        match (habit, response["sessionAttributes"].as_object()) {
+            (AttributeHabit::Keep | AttributeHabit::Merge, None) => {}
+            (AttributeHabit::Merge, Some(keys)) => self.overwrite(keys),
+            _ => self.envelope = Some(response.clone()),
+        }
+        self
     }
 
     /// Always a map.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::interpolate::{self, Captured, Scope};
 use super::library::{self, Library};
 use super::{Given, Step, keys, read_turn};
-use crate::document::{Node, Reader};
+use crate::document::{Kind, Node, Reader};
 use crate::source::Mistake;
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -80,6 +80,12 @@ impl Expansion<'_> {
         for node in owner.get("turns").map(|turns| self.reader.filled_list(turns, "turn")).unwrap_or_default() {
             spend(self.reader, self.library, node, paths.len())?;
             match ["include", "branches"].map(|key| node.get(key)) {
+                [None, None] if let Kind::Borrowed(borrowed) = &node.kind => {
+                    let own = mem::replace(&mut self.reader.source, borrowed.0.clone());
+                    let read = self.turn(&borrowed.1, paths);
+                    self.reader.source = own;
+                    read?;
+                }
                 [None, None] => self.turn(node, paths)?,
                 _ if node.as_map().is_some_and(|entries| entries.len() > 1) => {
                     self.reader.error_with_hint(

@@ -61,6 +61,13 @@ pub fn cases(library: &Library, source: &Arc<Source>, root: &Node, settings: &Ar
         cases.extend(more);
         reader.mistakes.extend(mistakes);
     }
+    if root.get("shared").and_then(|flag| reader.flag(flag)) == Some(true) {
+        for own in nodes.iter().filter_map(|node| node.get("given")) {
+            reader.error(own, "shared cases have one set of mocks, so they cannot have a `given` of their own");
+        }
+        cases.iter_mut().for_each(|case| case.is_shared = true);
+        cases.sort_by_key(|case| given.locales.iter().position(|&locale| locale == case.locale));
+    }
     (cases, reader.mistakes)
 }
 
@@ -139,6 +146,7 @@ fn example(
             given: given.clone(),
             columns: columns.clone(),
             steps: steps.clone(),
+            is_shared: false,
         }));
     }
     Ok(())

@@ -6,7 +6,7 @@ use crate::source::Span;
 use crate::suggest;
 
 /// Scripts and regexes have uses of their own for `${`.
-const VERBATIM: [&str; 2] = ["$js", "$regex"];
+pub const VERBATIM: [&str; 2] = ["$js", "$regex"];
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ impl Scope<'_> {
 }
 
 pub fn mentions_variable(node: &Node) -> bool {
-    any_node(node, &|node| node.text().contains("${"))
+    any_node(node, &holds_variable)
 }
 
 pub fn is_pending(node: &Node) -> bool {
@@ -36,12 +36,16 @@ pub fn is_pending(node: &Node) -> bool {
 
 /// The node with its variables put in. What cannot be known yet, or is a mistake, becomes pending.
 pub fn apply(reader: &mut Reader, node: &Node, scope: Scope) -> Node {
-    if mentions_variable(node) { Interpolation { reader, scope }.node(node, &[]) } else { node.clone() }
+    if mentions_variable(node) { Interpolation { reader, scope }.node(node) } else { node.clone() }
 }
 
-/// The same for a turn, whose `check` is a script.
-pub fn apply_to_turn(reader: &mut Reader, node: &Node, scope: Scope) -> Node {
-    Interpolation { reader, scope }.node(node, &["check"])
+/// Whether this key of this map holds a turn's script, and is not just data of the same name.
+pub fn is_script_key(map: &Node, key: &Node) -> bool {
+    matches!(key.text(), "check" | "when") && super::keys::INPUTS.iter().any(|input| map.get(input.name).is_some())
+}
+
+fn holds_variable(node: &Node) -> bool {
+    node.as_scalar().is_some_and(|scalar| scalar.style != Style::Data && scalar.text.contains("${"))
 }
 
 fn any_node(node: &Node, test: &impl Fn(&Node) -> bool) -> bool {
@@ -58,24 +62,24 @@ struct Interpolation<'a> {
 }
 
 impl Interpolation<'_> {
-    fn node(&mut self, node: &Node, also_verbatim: &[&str]) -> Node {
+    fn node(&mut self, node: &Node) -> Node {
         let kind = match &node.kind {
-            Kind::Scalar(scalar) if scalar.text.contains("${") => return self.scalar(node),
-            Kind::List(items) => Kind::List(items.iter().map(|item| self.node(item, &[])).collect()),
-            Kind::Map(entries) => Kind::Map(entries.iter().map(|entry| self.entry(entry, also_verbatim)).collect()),
+            Kind::Scalar(_) if holds_variable(node) => return self.scalar(node),
+            Kind::List(items) => Kind::List(items.iter().map(|item| self.node(item)).collect()),
+            Kind::Map(entries) => Kind::Map(entries.iter().map(|entry| self.entry(node, entry)).collect()),
             other => other.clone(),
         };
         Node { span: node.span, kind }
     }
 
-    fn entry(&mut self, (key, value): &(Node, Node), also_verbatim: &[&str]) -> (Node, Node) {
-        let verbatim = VERBATIM.iter().chain(also_verbatim).any(|&name| name == key.text());
-        let mut key = self.node(key, &[]);
+    fn entry(&mut self, map: &Node, (key, value): &(Node, Node)) -> (Node, Node) {
+        let verbatim = VERBATIM.contains(&key.text()) || is_script_key(map, key);
+        let mut key = self.node(key);
         if matches!(key.kind, Kind::List(_) | Kind::Map(_)) {
             self.reader.expected::<()>(&key, "text for a key");
             key.kind = Kind::Pending;
         }
-        (key, if verbatim { value.clone() } else { self.node(value, &[]) })
+        (key, if verbatim { value.clone() } else { self.node(value) })
     }
 
     fn scalar(&mut self, node: &Node) -> Node {
@@ -128,7 +132,7 @@ impl Interpolation<'_> {
         if let Some((_, cell)) = columns.iter().find(|(column, _)| column.text() == name) {
             // A cell may use captured values, but not other cells, which could go round in a circle.
             let scope = Scope { columns: &[], captured };
-            return Interpolation { reader: self.reader, scope }.node(&moved(cell, at.span), &[]);
+            return Interpolation { reader: self.reader, scope }.node(&moved(cell, at.span));
         }
         let names = known.into_iter().chain(columns.iter().map(|(column, _)| column.text()));
         let guess =

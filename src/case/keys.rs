@@ -25,7 +25,10 @@ pub const CLEAR_BEHAVIOR: Shape = Either(&[Choice(&["CLEAR_ALL", "CLEAR_ENQUEUED
 pub const SETTINGS: &[Key] =
     &[key("given", Named("given"), "Settings for the cases that this covers."), key("$schema", Text, "For editors.")];
 
-pub const FILE: &[Key] = &[key("cases", List(&Named("case")), "The conversations to test.")];
+pub const FILE: &[Key] = &[
+    key("cases", List(&Named("case")), "The conversations to test."),
+    key("shared", Flag, "The cases run in order on one instance and one set of mocks for each locale."),
+];
 
 pub const CASE: &[Key] = &[
     key("name", Text, "What reports call the case."),
@@ -64,6 +67,15 @@ pub const GIVEN: &[Key] = &[
     key("rules", RULES, "The level of each rule."),
     key("limits", Fields(&[LIMITS]), "What one request may use."),
     key("hooks", Text, "A JavaScript file whose exports scripts may call."),
+    key("habits", Fields(&[HABITS]), "Where to behave as another test tool does, and not as Alexa."),
+];
+
+pub const HABITS: &[Key] = &[
+    key("writtenRequestsOnly", Flag, "No player events, no delegation and no notice of an error are sent."),
+    key("anyTable", Flag, "A table that is not declared exists all the same."),
+    key("lenientRules", Flag, "A rule whose level is not set only warns."),
+    key("session", Choice(&["alexa", "untilEnded", "endless"]), "When a session ends."),
+    key("attributes", Choice(&["replace", "keep", "merge"]), "What a response does to the session's attributes."),
 ];
 
 pub const I18N: &[Key] = &[
@@ -166,13 +178,16 @@ pub const MODIFIERS: &[Key] = &[
     key("as", Text, "Another user, on the same instance."),
     key("coldStart", Flag, "A new instance first. Mocks and sessions stay."),
     key("faults", List(&Fields(&[FAULT])), "Calls that fail in this turn."),
-    key("capture", Map(&Text), "Variables, each from a JSONPath into the response."),
+    key("capture", Map(&Either(&[Text, MATCHER])), "Variables, each from a JSONPath into the response, or from `$js`."),
+    key("when", Text, "JavaScript that sees the previous turn. If it gives `false`, this turn is left out."),
+    key("snapshot", Flag, "Compares the response and the stored changes with a file beside the case."),
 ];
 
 pub const FAULT: &[Key] = &[
     key("service", Choice(&["dynamodb", "s3", "alexa", "http"]), "Whose call fails."),
     key("operation", Text, "By default, any."),
     key("nth", Count, "Which matching call of the turn, from 1. By default all of them."),
+    key("retries", Flag, "With `nth`: each repetition of that very call fails too."),
     key("effect", Choice(&["throttle", "error", "hang"]), "By default `error`."),
 ];
 
@@ -208,7 +223,7 @@ pub const EXPECTATIONS: &[Key] = &[
     key("calls", List(&Fields(&[CALL])), "An ordered subsequence of the turn's mock calls. `[]` means none."),
     key("logs", TEXTS, "A part of what the skill logged."),
     key("fails", TEXTS, "A part of the message of an error that leaves the handler."),
-    key("check", Text, "JavaScript that must give `true`."),
+    key("check", OneOrMany(&Text), "JavaScript that must give `true`."),
 ];
 
 pub const STREAM: &[Key] = &[

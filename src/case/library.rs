@@ -29,6 +29,8 @@ pub struct Flags {
     pub seed: Option<u64>,
     /// Where the skill is, since its ASK project holds its models.
     pub skill: Option<PathBuf>,
+    /// For `convert`.
+    pub keep_translations: bool,
 }
 
 #[derive(Default)]
@@ -59,7 +61,8 @@ pub struct Models {
 
 type Loaded<T> = Result<T, Vec<Mistake>>;
 
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+/// Makes each key's value once, however many threads ask.
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl Library {
     pub fn new(flags: Flags) -> Loaded<Self> {
@@ -117,6 +120,10 @@ impl Library {
     /// The canonical paths of the files that others have named so far.
     pub fn named(&self) -> BTreeSet<PathBuf> {
         self.named.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn flags(&self) -> &Flags {
+        &self.flags
     }
 
     pub(super) fn resources(&self, path: &Path) -> Loaded<Arc<Value>> {
@@ -232,7 +239,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(make).clone()
     }

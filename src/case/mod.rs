@@ -14,9 +14,10 @@ mod read_given;
 mod read_matcher;
 mod read_stores;
 mod read_turn;
-mod resources;
+pub mod resources;
 pub mod suite;
 pub mod units;
+pub mod write;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -49,6 +50,8 @@ pub struct Case {
     /// Its example's columns, which are its first variables.
     pub columns: Option<Arc<Variables>>,
     pub steps: Arc<[Step]>,
+    /// It goes on with the instance and the mocks of the case before it in its file and locale.
+    pub is_shared: bool,
 }
 
 pub type Variables = Map<String, Value>;
@@ -92,13 +95,22 @@ pub struct Modifiers {
     pub cold_start: Option<Place>,
     pub faults: Vec<(Fault, Place)>,
     pub captures: Vec<Capture>,
+    /// The turn is left out when this gives `false`.
+    pub condition: Option<(Script, Place)>,
+    pub snapshot: Option<Place>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Capture {
     pub name: String,
-    pub path: JsonPath,
+    pub from: Origin,
     pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Path(JsonPath),
+    Script(Script),
 }
 
 impl Case {
@@ -110,6 +122,10 @@ impl Case {
     /// What reports call it, and what `--filter` searches.
     pub fn title(&self) -> String {
         format!("{} › {} [{}]", self.file(), self.name, self.locale)
+    }
+
+    pub fn shares_with(&self, other: &Self) -> bool {
+        self.is_shared && Arc::ptr_eq(&self.place.source, &other.place.source) && self.locale == other.locale
     }
 
     /// The first thing in it that only the sandbox can honour.

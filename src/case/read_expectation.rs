@@ -34,7 +34,16 @@ pub fn read(reader: &mut Reader, given: &Given, key: &str, node: &Node, into: &m
         }
         "calls" => add(node, this.calls(node)),
         "fails" => add(node, this.matcher(node, PART).map(Check::Fails)),
-        "check" => add(node, this.reader.parsed(node, Script::compile).map(Check::Script)),
+        "check" => {
+            let scripts = if node.as_list().is_some() {
+                this.reader.filled_list(node, "script")
+            } else {
+                std::slice::from_ref(node)
+            };
+            scripts
+                .iter()
+                .for_each(|script| add(script, this.reader.parsed(script, Script::compile).map(Check::Script)));
+        }
         _ => add(node, this.subject(key, node)),
     }
 }

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::library::Library;
 use super::{Given, keys, read_stores, units};
-use crate::alexa::Device;
 use crate::alexa::rules::{Level, Rule};
+use crate::alexa::{AttributeHabit, Device, SessionHabit};
 use crate::document::{Node, Reader};
 use crate::locale::Locale;
 use crate::mocks::i18n::{I18n, Plurals};
@@ -75,9 +75,36 @@ impl Layer<'_> {
             "user" => self.user(node),
             "device" => self.device(node)?,
             "limits" => self.limits(node),
+            "habits" => self.habits(node),
             _ => unreachable!("`{key}` is among the settings but is not read"),
         }
         Some(())
+    }
+
+    fn habits(&mut self, node: &Node) {
+        let Self { reader, given, .. } = self;
+        let habits = &mut Arc::make_mut(&mut given.alexa).habits;
+        let sessions = [
+            ("alexa", SessionHabit::Alexa),
+            ("untilEnded", SessionHabit::UntilEnded),
+            ("endless", SessionHabit::Endless),
+        ];
+        let attributes =
+            [("replace", AttributeHabit::Replace), ("keep", AttributeHabit::Keep), ("merge", AttributeHabit::Merge)];
+        for (key, value) in reader.fields(node, "`habits`", &[keys::HABITS]) {
+            match key {
+                "session" => {
+                    habits.session = reader.choice(value, "habit", &sessions, |(name, _)| name).unwrap_or_default().1
+                }
+                "attributes" => {
+                    habits.attributes =
+                        reader.choice(value, "habit", &attributes, |(name, _)| name).unwrap_or_default().1
+                }
+                "writtenRequestsOnly" => habits.written_requests_only = reader.flag(value).unwrap_or_default(),
+                "anyTable" => given.mocks.any_table = reader.flag(value).unwrap_or_default(),
+                _ => given.rules.is_lenient = reader.flag(value).unwrap_or_default(),
+            }
+        }
     }
 
     fn limits(&mut self, node: &Node) {

@@ -58,7 +58,7 @@ pub fn read(reader: &mut Reader, given: &Given, node: &Node, scalars: Scalars) -
                 |(key, value): &(Node, Node)| Some((key.text().into(), read(reader, given, value, scalars)?));
             all_of(entries.iter().map(read_entry)).map(Test::Map)
         }
-        (Kind::Map(_), Scalars::Text(_)) => reader.expected(node, "text or a `$` matcher"),
+        (Kind::Map(_), Scalars::Text(_)) | (Kind::Borrowed(_), _) => reader.expected(node, "text or a `$` matcher"),
     };
     Some(Matcher { span: node.span, test: test? })
 }
@@ -101,8 +101,9 @@ fn text(reader: &mut Reader, node: &Node, extent: Extent) -> Option<Test> {
 fn refuse_cut_text(reader: &mut Reader, node: &Node, extent: Extent) {
     let typed = reader.source.text.get(node.span.range()).unwrap_or_default();
     let rest = reader.source.text.get(node.span.range().end..).unwrap_or_default();
-    let unquoted =
-        !typed.starts_with(['"', '\'']) && node.as_scalar().is_some_and(|scalar| scalar.style != Style::Data);
+    let unquoted = !typed.is_empty()
+        && !typed.starts_with(['"', '\''])
+        && node.as_scalar().is_some_and(|scalar| scalar.style != Style::Data);
     let Some(comment) =
         rest.trim_start_matches([' ', '\t']).strip_prefix('#').filter(|_| unquoted && !typed.contains('\n'))
     else {

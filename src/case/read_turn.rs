@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::interpolate::{self, Captured, Scope};
 use super::{
-    Capture, DeferredTurn, Given, Modifiers, Step, Turn, Variables, input, keys, read_expectation, read_given,
+    Capture, DeferredTurn, Given, Modifiers, Origin, Step, Turn, Variables, input, keys, read_expectation, read_given,
 };
 use crate::alexa::Input;
 use crate::document::shape::Key;
 use crate::document::{Node, Reader};
 use crate::mocks::faults::{Effect, Fault};
 use crate::mocks::journal::Service;
+use crate::script::Script;
 use crate::source::{Mistake, Place, Source};
 
 pub const MAX_REPEAT: u64 = 100_000;
@@ -26,7 +27,7 @@ pub fn step(
     if !interpolate::mentions_variable(node) {
         return turn(reader, given, node).map(|turn| Step::Ready(Arc::new(turn)));
     }
-    let known = interpolate::apply_to_turn(reader, node, Scope { columns, captured: Captured::Names(captured) });
+    let known = interpolate::apply(reader, node, Scope { columns, captured: Captured::Names(captured) });
     // Even a deferred turn is read now, so that its mistakes come out before anything runs.
     let read = turn(reader, given, &known);
     if !interpolate::is_pending(&known) {
@@ -54,7 +55,7 @@ impl DeferredTurn for Deferred {
             self.captured.iter().filter_map(|name| Some((name.clone(), variables.get(name)?.clone()))).collect();
         let mut reader = Reader::new(&self.source);
         let scope = Scope { columns: &self.columns, captured: Captured::Values(&captured) };
-        let node = interpolate::apply_to_turn(&mut reader, &self.node, scope);
+        let node = interpolate::apply(&mut reader, &self.node, scope);
         turn(&mut reader, &self.given, &node).filter(|_| reader.mistakes.is_empty()).ok_or(reader.mistakes)
     }
 
@@ -133,15 +134,11 @@ fn modifier(reader: &mut Reader, given: &Given, key: &str, node: &Node, modifier
             modifiers.faults = faults.filter_map(|node| Some((fault(reader, node)?, reader.place(node)))).collect();
         }
         "capture" => {
-            for (name, node) in reader.map(node) {
-                let (name, place) = (name.text().to_owned(), reader.place(node));
-                modifiers.captures.extend(reader.parsed(node, read_expectation::json_path).map(|path| Capture {
-                    name,
-                    path,
-                    place,
-                }));
-            }
+            modifiers.captures =
+                reader.map(node).iter().filter_map(|(name, node)| capture(reader, name, node)).collect()
         }
+        "when" => modifiers.condition = reader.parsed(node, Script::compile).map(|script| (script, reader.place(node))),
+        "snapshot" => modifiers.snapshot = reader.flag(node).filter(|&on| on).map(|_| reader.place(node)),
         _ => unreachable!("`{key}` is among the modifiers but is not read"),
     }
 }
@@ -153,11 +150,21 @@ fn fault(reader: &mut Reader, node: &Node) -> Option<Fault> {
     let service = node.get("service").and_then(|name| reader.choice(name, "service", &remote, Service::name));
     let operation = node.get("operation").and_then(|name| read_expectation::operation(reader, service, name));
     let nth = node.get("nth").and_then(|nth| reader.count(nth, 1..=u32::MAX.into()));
+    let retries = node.get("retries").and_then(|flag| reader.flag(flag)).unwrap_or(false);
     let effect = node.get("effect").and_then(|name| reader.choice(name, "effect", &Effect::ALL, Effect::name));
     Some(Fault {
         service: service?,
         operation: operation.map(str::to_owned),
         nth,
+        retries,
         effect: effect.unwrap_or(Effect::Error),
     })
+}
+
+fn capture(reader: &mut Reader, name: &Node, node: &Node) -> Option<Capture> {
+    let from = match node.get("$js").filter(|_| node.as_map().is_some_and(|entries| entries.len() == 1)) {
+        Some(script) => Origin::Script(reader.parsed(script, Script::compile)?),
+        None => Origin::Path(reader.parsed(node, read_expectation::json_path)?),
+    };
+    Some(Capture { name: name.text().to_owned(), from, place: reader.place(node) })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -10,8 +11,11 @@ use super::library::{self, Library, SETTINGS_FILES};
 use super::resources::has_extension;
 use super::{Case, file};
 use crate::document::{self, Node};
-use crate::source::{Mistake, Source};
+use crate::formats::{self, Candidate, Format, Reading, Translation};
+use crate::source::Mistake;
 
+/// `quiz.yaml` keeps its snapshots in `quiz.snap.yaml`.
+pub const SNAPSHOT_SUFFIX: &str = ".snap.yaml";
 const TEST_KEYS: [&str; 3] = ["cases", "turns", "given"];
 /// The top-level keys of interaction models and skill manifests.
 const ASK_KEYS: [&str; 4] = ["interactionModel", "languageModel", "manifest", "skillManifest"];
@@ -23,18 +27,21 @@ pub struct Suite {
     pub cases: Vec<Case>,
     /// The files in the folders that are known to be no tests.
     pub passed_over: Vec<PathBuf>,
+    /// Other tools' files in the native form, where the flags ask to keep them.
+    pub translations: Vec<Translation>,
 }
 
-struct Found {
+struct Found<'a> {
     path: PathBuf,
-    /// The user named this very file, so it cannot be passed over.
-    explicit: bool,
+    /// The path on the command line under which it was found.
+    named: &'a Path,
 }
 
 #[derive(Default)]
 struct Read {
     cases: Vec<Case>,
     mistakes: Vec<Mistake>,
+    translation: Option<Translation>,
     is_no_test: bool,
     /// Then it is a test even if another file names it.
     has_cases: bool,
@@ -44,18 +51,21 @@ struct Read {
 pub fn load(paths: &[PathBuf], library: &Library) -> Result<Suite, Vec<Mistake>> {
     let mut mistakes = Vec::new();
     let found = find(paths, &mut mistakes);
+    let formats = formats::all();
     let read: Vec<Read> = match found.as_slice() {
-        [only] => vec![read(only, library)],
-        several => several.par_iter().map(|found| read(found, library)).collect(),
+        [only] => vec![read(only, library, &formats)],
+        several => several.par_iter().map(|found| read(found, library, &formats)).collect(),
     };
     let named = library.named();
     let mut suite = Suite::default();
-    for (Found { path, explicit }, mut read) in found.into_iter().zip(read) {
+    for (found, mut read) in found.into_iter().zip(read) {
+        let (explicit, path) = (found.path == found.named, found.path);
         if read.is_no_test || !explicit && !read.has_cases && named.contains(&library::identity(&path)) {
             suite.passed_over.push(path);
         } else {
             number_namesakes(&mut read.cases);
             suite.cases.append(&mut read.cases);
+            suite.translations.extend(read.translation);
             mistakes.append(&mut read.mistakes);
         }
     }
@@ -72,7 +82,7 @@ pub fn in_order(mut mistakes: Vec<Mistake>) -> Vec<Mistake> {
     mistakes
 }
 
-fn find(paths: &[PathBuf], mistakes: &mut Vec<Mistake>) -> Vec<Found> {
+fn find<'a>(paths: &'a [PathBuf], mistakes: &mut Vec<Mistake>) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     for path in paths {
         let is_wanted = |entry: &walkdir::DirEntry| {
@@ -83,7 +93,7 @@ fn find(paths: &[PathBuf], mistakes: &mut Vec<Mistake>) -> Vec<Found> {
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => found.push(Found { explicit: entry.depth() == 0, path: entry.into_path() }),
+                Ok(entry) => found.push(Found { named: path, path: entry.into_path() }),
                 // An editor's lock file is a link to nowhere, and a link to a folder above holds nothing new.
                 Err(error)
                     if error.depth() > 0
@@ -109,42 +119,59 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn read(Found { path, explicit }: &Found, library: &Library) -> Read {
-    let no_test = Read { is_no_test: true, ..Read::default() };
-    let failed = |mistakes| Read { mistakes, ..Read::default() };
-    let is_json = has_extension(path, &["json"]);
-    // A shell's `cases/*.yaml` names the settings too.
-    if SETTINGS_FILES.iter().any(|name| path.ends_with(name))
-        || !explicit && !is_json && !has_extension(path, &["yaml", "yml"])
-    {
-        return no_test;
-    }
-    let source = match Source::read(path) {
-        Ok(source) => source,
-        Err(mistake) => return failed(vec![mistake]),
+fn read(found: &Found, library: &Library, formats: &[Box<dyn Format>]) -> Read {
+    let candidate = Candidate::new(&found.path, found.named, library);
+    // A shell's `cases/*.yaml` names the settings and the snapshots too.
+    let is_ours = SETTINGS_FILES.iter().any(|name| found.path.ends_with(name))
+        || found.path.to_string_lossy().ends_with(SNAPSHOT_SUFFIX);
+    let read = match formats.iter().filter(|_| !is_ours).find_map(|format| format.read(&candidate)) {
+        Some(Ok(Reading::Tests(translation))) => read_translation(&candidate, translation).map(Some),
+        Some(reading) => reading.map(|_| None),
+        None if is_ours => Ok(None),
+        None => read_native(&candidate),
     };
-    // Most JSON beside tests is data, and some of it is large.
-    if is_json && !explicit && !TEST_KEYS.iter().any(|key| source.text.contains(key)) {
-        return no_test;
+    match read {
+        Ok(read) => read.unwrap_or(Read { is_no_test: true, ..Read::default() }),
+        Err(mistakes) => Read { mistakes, ..Read::default() },
     }
-    let root = match document::parse(&source) {
-        Ok(root) => root,
-        Err(_) if is_json && !explicit && !TEST_KEYS.iter().any(|key| source.text.contains(&format!("\"{key}\""))) => {
-            return no_test;
-        }
-        Err(mistakes) => return failed(mistakes),
+}
+
+fn read_translation(candidate: &Candidate, translation: Translation) -> Result<Read, Vec<Mistake>> {
+    let mut settings = candidate.settings()?;
+    if let Some(hooks) = &translation.hooks {
+        Arc::make_mut(&mut settings).hooks = Some(hooks.clone());
+    }
+    let (cases, mistakes) = file::cases(candidate.library, &translation.source, &translation.root, &settings);
+    let translation = candidate.library.flags().keep_translations.then_some(translation);
+    Ok(Read { cases, mistakes, translation, is_no_test: false, has_cases: true })
+}
+
+/// `None` for a file that is known to be no test.
+fn read_native(candidate: &Candidate) -> Result<Option<Read>, Vec<Mistake>> {
+    let is_json = has_extension(candidate.path, &["json"]);
+    let may_be_other = !candidate.is_explicit();
+    if may_be_other && !is_json && !has_extension(candidate.path, &["yaml", "yml"]) {
+        return Ok(None);
+    }
+    let source = candidate.source()?;
+    // Most JSON beside tests is data, and some of it is large.
+    let mentions = |spell: fn(&str) -> String| TEST_KEYS.iter().any(|key| source.text.contains(&spell(key)));
+    if may_be_other && is_json && !mentions(str::to_owned) {
+        return Ok(None);
+    }
+    let root = match candidate.documents() {
+        Ok(documents) => document::only_document(source, documents)?,
+        Err(_) if may_be_other && is_json && !mentions(|key| format!("\"{key}\"")) => return Ok(None),
+        Err(mistakes) => return Err(mistakes.to_vec()),
     };
     let holds = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
     let lists_cases =
         || root.as_list().is_some_and(|items| items.iter().any(|item: &Node| item.get("turns").is_some()));
-    if !explicit && !holds(&TEST_KEYS) && !lists_cases() && (is_json || holds(&ASK_KEYS)) {
-        return no_test;
+    if may_be_other && !holds(&TEST_KEYS) && !lists_cases() && (is_json || holds(&ASK_KEYS)) {
+        return Ok(None);
     }
-    let (cases, mistakes) = match library.settings(path.parent().unwrap_or(Path::new(""))) {
-        Ok(settings) => file::cases(library, &source, &root, &settings),
-        Err(mistakes) => (Vec::new(), mistakes),
-    };
-    Read { cases, mistakes, is_no_test: false, has_cases: holds(&["cases"]) }
+    let (cases, mistakes) = file::cases(candidate.library, source, &root, &candidate.settings()?);
+    Ok(Some(Read { cases, mistakes, translation: None, is_no_test: false, has_cases: holds(&["cases"]) }))
 }
 
 /// Reports, filters and snapshots tell the cases of a file apart by name.

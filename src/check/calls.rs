@@ -54,10 +54,13 @@ fn matching_calls(judge: Judge, pattern: &CallPattern, calls: &[(&Call, Value)])
     Ok(matching)
 }
 
-fn view(call: &Call) -> Value {
+pub fn view(call: &Call) -> Value {
     let mut view = json!({ "service": call.service, "operation": call.operation });
     if let Some(url) = &call.url {
         view["url"] = url.as_str().into();
+    }
+    if let Some(speech) = &call.spoken {
+        view["spoken"] = speech.as_str().into();
     }
     if !call.body.is_empty() {
         view["body"] = call.body_value();

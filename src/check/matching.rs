@@ -51,16 +51,7 @@ impl Judge<'_> {
                 found.into_iter().max().map_or(Truth::Moot, Truth::from)
             }
             (Test::Script(script), _) => {
-                match self.observed.scripts.run(script, Some(self.observed.record), actual.value().as_deref()) {
-                    Ok(Some(Value::Bool(holds))) => holds.into(),
-                    Ok(other) => {
-                        return Err(format!(
-                            "the script gave `{}`, not `true` or `false`",
-                            other.map_or("undefined".into(), |value| value.to_string())
-                        ));
-                    }
-                    Err(error) => return Err(format!("the script failed: {error}")),
-                }
+                self.observed.scripts.decide(script, Some(self.observed.record), actual.value().as_deref())?.into()
             }
             (_, Actual::Speech(speech)) => self.test(matcher, Actual::Value(&speech.words.as_str().into()))?,
             (test, Actual::Value(value)) => self.test_value(test, value)?,

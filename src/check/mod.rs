@@ -22,6 +22,8 @@ use crate::mocks::journal::Remark;
 use crate::source::{Mistake, Place};
 use crate::transcript::TurnRecord;
 
+pub const NOT_CALLED: &str = "the skill was not called in this turn, or did not answer";
+
 /// One reason why a turn fails, or one warning about it.
 #[derive(Clone, Debug)]
 pub struct Mismatch {

@@ -29,6 +29,17 @@ impl Scripts {
         &self.given
     }
 
+    /// Runs a script that must give `true` or `false`.
+    pub fn decide(&self, script: &Script, record: Option<&TurnRecord>, value: Option<&Value>) -> Result<bool, String> {
+        match self.run(script, record, value).map_err(|error| format!("the script failed: {error}"))? {
+            Some(Value::Bool(holds)) => Ok(holds),
+            other => Err(format!(
+                "the script gave `{}`, not `true` or `false`",
+                other.as_ref().map_or("undefined".into(), super::explain::show)
+            )),
+        }
+    }
+
     /// Runs a script about a turn. A matcher's script also sees `value`. `None` is `undefined`.
     pub fn run(
         &self,
@@ -57,6 +68,12 @@ impl Scripts {
                 ("response", response.as_deref()),
                 ("request", record.and_then(TurnRecord::subject).map(|exchange| exchange.request.as_str())),
                 ("speech", speech.as_deref()),
+                (
+                    "calls",
+                    record
+                        .map(|record| Value::from_iter(record.effects.calls().map(super::calls::view)).to_string())
+                        .as_deref(),
+                ),
                 ("vars", serde_json::to_string(&self.variables).ok().as_deref()),
                 ("value", value.map(Value::to_string).as_deref()),
             ],

@@ -6,13 +6,11 @@ use serde_json::{Value, json};
 
 use super::explain::Explanation;
 use super::matching::{Actual, Judge};
-use super::{Mismatch, Observed};
+use super::{Mismatch, NOT_CALLED, Observed};
 use crate::alexa::Asked;
 use crate::alexa::reply::{self, Reply};
 use crate::case::Subject;
 use crate::case::matcher::{Matcher, Test};
-
-const NOT_CALLED: &str = "the skill was not called in this turn, or did not answer";
 
 enum Reading<'a> {
     Speech(&'a str, Actual<'a>),

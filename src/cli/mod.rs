@@ -1,10 +1,15 @@
 //! The command line.
 
 mod build;
+mod convert;
 mod exit;
+mod explore;
+mod init;
 mod invoke;
 mod list;
 mod selection;
+mod serve;
+mod simulate;
 mod skill;
 mod test;
 
@@ -47,7 +52,12 @@ struct Cli {
 enum Command {
     Test(test::Args),
     Build(build::Args),
+    Simulate(simulate::Args),
     Invoke(invoke::Args),
+    Explore(explore::Args),
+    Serve(serve::Args),
+    Convert(convert::Args),
+    Init(init::Args),
     List(list::Args),
     /// Print the JSON Schema of case files and settings, for editors
     Schema,
@@ -75,6 +85,11 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Test(args) => test::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Invoke(args) => invoke::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
+        Command::Explore(args) => explore::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::Convert(args) => convert::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::List(args) => list::run(&args),
         Command::Schema => print(format!("{:#}\n", crate::case::schema()).as_bytes()),
         Command::Wit => print(crate::build::WIT.as_bytes()),

@@ -49,7 +49,14 @@ pub struct SettingsArgs {
 impl SettingsArgs {
     pub fn library(&self, skill: Option<&Path>) -> Result<Library, Stop> {
         let Self { model, config, hooks, seed } = self.clone();
-        Ok(Library::new(Flags { config, model, hooks, seed, skill: skill.map(Path::to_owned) })?)
+        Ok(Library::new(Flags {
+            config,
+            model,
+            hooks,
+            seed,
+            skill: skill.map(Path::to_owned),
+            keep_translations: false,
+        })?)
     }
 }
 

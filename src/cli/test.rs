@@ -120,27 +120,30 @@ fn run_cases(
 ) -> Result<Summary, Stop> {
     report(Event::Started { cases: cases.len() })?;
     let mut summary = Summary::default();
-    let work = |case: &&Case| {
-        let started = Instant::now();
-        case.skip.is_none().then(|| (run::run_case(skill, case), started.elapsed()))
-    };
-    let flow = run::in_order(cases, schedule, work, |case, result| {
-        let event = match result {
-            Some((Ok(verdict), time)) => {
-                summary.count(verdict);
-                Event::Finished { case, verdict, time: *time }
-            }
-            Some((Err(error), _)) => return ControlFlow::Break(Err(Stop::Because(Exit::NoSkill, error.to_string()))),
-            None => {
-                summary.skipped += 1;
-                Event::Skipped { case, reason: case.skip.as_deref().unwrap_or_default() }
-            }
+    let groups = Vec::from_iter(cases.chunk_by(|one, next| one.shares_with(next)));
+    let work = |group: &&[&Case]| run::run_group(skill, group);
+    let flow = run::in_order(&groups, schedule, work, |group, results| {
+        let results = match results {
+            Ok(results) => results,
+            Err(error) => return ControlFlow::Break(Err(Stop::Because(Exit::NoSkill, error.to_string()))),
         };
-        match report(event) {
-            Err(error) => ControlFlow::Break(Err(error.into())),
-            Ok(()) if args.fail_fast && summary.failed > 0 => ControlFlow::Break(Ok(())),
-            Ok(()) => ControlFlow::Continue(()),
-        }
+        group.iter().zip(results).try_for_each(|(case, result)| {
+            let event = match result {
+                Some((verdict, time)) => {
+                    summary.count(verdict);
+                    Event::Finished { case, verdict, time: *time }
+                }
+                None => {
+                    summary.skipped += 1;
+                    Event::Skipped { case, reason: case.skip.as_deref().unwrap_or_default() }
+                }
+            };
+            match report(event) {
+                Err(error) => ControlFlow::Break(Err(error.into())),
+                Ok(()) if args.fail_fast && summary.failed > 0 => ControlFlow::Break(Ok(())),
+                Ok(()) => ControlFlow::Continue(()),
+            }
+        })
     });
     flow.break_value().transpose()?;
     summary.not_run = cases.len() - summary.passed - summary.failed - summary.skipped;

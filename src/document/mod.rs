@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use serde_json::{Number, Value};
 
-pub use self::parse::{parse, parse_all};
+pub use self::parse::{only_document, parse, parse_all};
 pub use self::reader::Reader;
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// Cheap to clone, so an alias shares its anchor's children.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub enum Kind {
     Scalar(Scalar),
     List(Arc<[Node]>),
     Map(Arc<[(Node, Node)]>),
+    /// A turn that another file lends to a translated case, with that file.
+    Borrowed(Arc<(Arc<Source>, Node)>),
     /// A value that is only known once the case runs. Readers pass over it.
     Pending,
 }
@@ -40,7 +42,7 @@ pub enum Style {
     /// Unquoted, so YAML 1.2 gives it a type.
     Plain,
     Quoted,
-    /// Text that came from a skill. It is never syntax, even as a key that starts with `$`.
+    /// Text from a skill or from another tool's file. It is never syntax: no variable, and as a key no matcher.
     Data,
 }
 
@@ -49,6 +51,17 @@ impl Node {
         Self { span, kind: Kind::Scalar(Scalar { text: text.into(), style }) }
     }
 
+    pub fn list(span: Span, items: impl IntoIterator<Item = Node>) -> Self {
+        Self { span, kind: Kind::List(items.into_iter().collect()) }
+    }
+
+    /// A map whose keys are syntax, so that one that starts with `$` is a matcher.
+    pub fn map<'k>(span: Span, entries: impl IntoIterator<Item = (&'k str, Node)>) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (Self::scalar(value.span, key, Style::Quoted), value));
+        Self { span, kind: Kind::Map(entries.collect()) }
+    }
+
+    /// Pure data: none of its text is syntax.
     pub fn from_value(span: Span, value: &Value) -> Self {
         let kind = match value {
             Value::String(text) => return Self::scalar(span, text, Style::Data),
@@ -98,6 +111,7 @@ impl Node {
             Kind::Scalar(scalar) => scalar.value(),
             Kind::List(items) => items.iter().map(Self::to_value).collect(),
             Kind::Map(entries) => entries.iter().map(|(key, value)| (key.text(), value.to_value())).collect(),
+            Kind::Borrowed(borrowed) => borrowed.1.to_value(),
             Kind::Pending => Value::Null,
         }
     }

@@ -15,7 +15,11 @@ const MAX_ALIASED_BYTES: usize = 256 << 20;
 
 /// A file's one document. An empty file gives a blank node.
 pub fn parse(source: &Arc<Source>) -> Result<Node, Vec<Mistake>> {
-    let mut documents = parse_all(source)?.into_iter().filter(|document| !document.is_blank());
+    only_document(source, &parse_all(source)?)
+}
+
+pub fn only_document(source: &Arc<Source>, documents: &[Node]) -> Result<Node, Vec<Mistake>> {
+    let mut documents = documents.iter().filter(|document| !document.is_blank()).cloned();
     let first = documents.next().unwrap_or_else(|| Node::scalar(Span::default(), "", Style::Plain));
     match documents.next() {
         None => Ok(first),

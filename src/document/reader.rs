@@ -39,7 +39,7 @@ impl Reader {
             Kind::Scalar(_) if node.is_blank() => "nothing".to_owned(),
             Kind::Scalar(scalar) => format!("`{}`", &scalar.text[..scalar.text.floor_char_boundary(60)]),
             Kind::List(_) => "a list".to_owned(),
-            Kind::Map(_) => "a map".to_owned(),
+            Kind::Map(_) | Kind::Borrowed(_) => "a map".to_owned(),
         };
         self.error(node, format!("expected {what}, found {found}"));
         None

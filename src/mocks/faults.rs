@@ -11,6 +11,8 @@ pub struct Fault {
     pub operation: Option<String>,
     /// Which of the turn's matching calls fails, from 1. `None` for all of them, an SDK's retries included.
     pub nth: Option<u32>,
+    /// With `nth`: each repetition of that very call fails too, so that an SDK runs out of retries.
+    pub retries: bool,
     pub effect: Effect,
 }
 
@@ -22,27 +24,36 @@ pub enum Effect {
     Hang,
 }
 
-/// The current turn's faults, each with the number of calls that it has matched.
+/// The current turn's faults.
 #[derive(Debug, Default)]
-pub struct Faults(Vec<(Fault, u32)>);
+pub struct Faults(Vec<Armed>);
+
+#[derive(Debug)]
+struct Armed {
+    fault: Fault,
+    matched: u32,
+    /// What the call that it hit asked for.
+    hit: Option<blake3::Hash>,
+}
 
 impl Faults {
     pub fn new(faults: impl IntoIterator<Item = Fault>) -> Self {
-        Self(faults.into_iter().map(|fault| (fault, 0)).collect())
+        Self(faults.into_iter().map(|fault| Armed { fault, matched: 0, hit: None }).collect())
     }
 
     /// The positions of the faults whose call never came.
     pub fn unused(&self) -> impl Iterator<Item = usize> {
-        let unused = |(fault, seen): &(Fault, u32)| *seen < fault.nth.unwrap_or(1);
-        self.0.iter().enumerate().filter(move |(_, armed)| unused(armed)).map(|(position, _)| position)
+        self.0.iter().enumerate().filter(|(_, armed)| armed.hit.is_none()).map(|(position, _)| position)
     }
 
-    pub(super) fn effect_on(&mut self, service: Service, operation: &str) -> Option<Effect> {
+    pub(super) fn effect_on(&mut self, service: Service, operation: &str, url: &str, body: &str) -> Option<Effect> {
         let mut effect = None;
-        for (fault, seen) in &mut self.0 {
+        for Armed { fault, matched, hit } in &mut self.0 {
             if fault.service == service && fault.operation.as_deref().is_none_or(|name| name == operation) {
-                *seen += 1;
-                if fault.nth.is_none_or(|nth| nth == *seen) {
+                *matched += 1;
+                let this = crate::cache::key([operation, url, body]);
+                if fault.nth.is_none_or(|nth| nth == *matched) || fault.retries && *hit == Some(this) {
+                    *hit = Some(this);
                     effect = effect.or(Some(fault.effect));
                 }
             }

@@ -34,6 +34,14 @@ pub struct Effects {
     pub stored_attributes: bool,
     /// The i18n keys that the skill used.
     pub translated: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+/// Something that was put, updated or deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Item { table: String, key: Value },
+    Object { bucket: String, key: String },
 }
 
 #[derive(Clone, Debug, Serialize)]

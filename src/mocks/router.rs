@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::faults::Effect;
 use super::http::{HttpRequest, HttpResponse};
-use super::journal::{Call, Remark, Service};
+use super::journal::{Call, Change, Remark, Service};
 use super::{Delayed, LimitExceeded, Mocks, dynamodb, s3, services, stubs};
 
 /// A response, or why the skill gets none.
@@ -24,7 +24,7 @@ impl Mocks {
         let mut call = Call::new(service, operation, request.url.to_string());
         call.url = Some(request.url.to_string());
         call.body = String::from_utf8_lossy(&request.body).into_owned();
-        call.fault = self.faults.effect_on(service, operation);
+        call.fault = self.faults.effect_on(service, operation, request.url.as_str(), &call.body);
         let routed = match call.fault {
             Some(effect) => Delayed { value: Ok(faulty_response(service, effect)), delay: delay_of(call.fault) },
             None => self.answer(request, &mut call),
@@ -44,7 +44,7 @@ impl Mocks {
         body: &str,
         url: Option<String>,
     ) -> Result<Delayed<dynamodb::Answer>, LimitExceeded> {
-        let fault = self.faults.effect_on(Service::DynamoDb, operation);
+        let fault = self.faults.effect_on(Service::DynamoDb, operation, "", body);
         let answer = match fault {
             None => self.dynamodb.call(operation, body),
             Some(Effect::Throttle) => dynamodb::Answer::throttled(),
@@ -61,6 +61,9 @@ impl Mocks {
             self.journal.effects_mut().stored_attributes |=
                 answer.written.iter().any(|item| persistence.is_item_of(user_id, &item.table, &item.key));
         }
+        let changes =
+            answer.written.iter().map(|item| Change::Item { table: item.table.clone(), key: item.key.clone() });
+        self.journal.effects_mut().changes.extend(changes);
         self.journal.record(Call {
             url,
             body: body.to_owned(),
@@ -117,6 +120,10 @@ impl Mocks {
             self.journal.problem(refusal, None);
         }
         call.wrote = !answer.written.is_empty();
+        self.journal
+            .effects_mut()
+            .changes
+            .extend(answer.written.into_iter().map(|(bucket, key)| Change::Object { bucket, key }));
         call.summary = answer.summary;
         Some(answer.response)
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Verdict;
 use crate::alexa::model::{Model, Slot};
 use crate::alexa::{Alexa, Cue, Input, Line, Outgoing};
-use crate::case::{Given, Turn, Variables};
+use crate::case::{Given, Origin, Turn, Variables};
 use crate::check::scripts::Scripts;
 use crate::check::{self, Findings, Mismatch, Observed};
 use crate::host::{HostError, Instance, Launch, Skill};
@@ -62,15 +62,19 @@ impl<'a> Conversation<'a> {
         &self.mocks
     }
 
-    pub fn variables_mut(&mut self) -> &mut Variables {
-        &mut self.scripts.variables
+    pub fn variables(&self) -> &Variables {
+        &self.scripts.variables
     }
 
     /// Takes a turn once, checks it, and adds both to the verdict.
     pub fn take(&mut self, turn: &Arc<Turn>, verdict: &mut Verdict) -> Result<(), HostError> {
         let number = verdict.transcript.len() + 1;
-        let findings = match self.prepare(turn, verdict.transcript.last()) {
-            Ok(computed_input) => {
+        let previous = verdict.transcript.last();
+        let prepared =
+            self.is_wanted(turn, previous).and_then(|wanted| wanted.then(|| self.prepare(turn, previous)).transpose());
+        let findings = match prepared {
+            Ok(None) => return Ok(()),
+            Ok(Some(computed_input)) => {
                 let (record, findings) = self.play(turn, computed_input)?;
                 verdict.transcript.push(record);
                 findings
@@ -87,6 +91,18 @@ impl<'a> Conversation<'a> {
         let mut recorder = Recorder::new(&mut self.instance, &self.mocks);
         recorder.send(request);
         recorder.finish().map(|mut exchanges| exchanges.remove(0))
+    }
+
+    /// Makes way for the next of several cases that share this instance and these mocks.
+    pub fn begin_case(&mut self, columns: Option<&Variables>) {
+        self.alexa.forget_sessions();
+        self.scripts.variables = columns.cloned().unwrap_or_default();
+    }
+
+    fn is_wanted(&self, turn: &Turn, previous: Option<&TurnRecord>) -> Result<bool, Box<Mismatch>> {
+        let Some((script, place)) = &turn.modifiers().condition else { return Ok(true) };
+        let wanted = self.scripts.decide(script, previous, None);
+        wanted.map_err(|error| Box::new(Mismatch::new(place.clone(), error)))
     }
 
     /// Applies the modifiers that come before the input. Gives the input anew where scripts compute a part of it.
@@ -154,16 +170,21 @@ impl<'a> Conversation<'a> {
     fn capture(&mut self, record: &TurnRecord) -> Vec<Mismatch> {
         let mut mismatches = Vec::new();
         for capture in &record.turn.modifiers().captures {
-            let reason = match record.response().map(|response| check::at_path(&capture.path, response)) {
-                Some(Some(value)) => {
-                    self.scripts.variables.insert(capture.name.clone(), value);
-                    continue;
+            let value = match (&capture.from, record.response()) {
+                (Origin::Script(script), _) => self
+                    .scripts
+                    .run(script, Some(record), None)
+                    .and_then(|value| value.ok_or("the script gave `undefined`".into())),
+                (Origin::Path(path), Some(response)) => {
+                    check::at_path(path, response).ok_or_else(|| format!("`{path}` finds nothing in the response"))
                 }
-                Some(None) => format!("`{}` finds nothing in the response", capture.path),
-                None => "the skill was not called in this turn, or did not answer".to_owned(),
+                (Origin::Path(_), None) => Err(check::NOT_CALLED.into()),
             };
-            mismatches
-                .push(Mismatch::new(capture.place.clone(), format!("cannot capture `{}`: {reason}", capture.name)));
+            match value {
+                Ok(value) => drop(self.scripts.variables.insert(capture.name.clone(), value)),
+                Err(reason) => mismatches
+                    .push(Mismatch::new(capture.place.clone(), format!("cannot capture `{}`: {reason}", capture.name))),
+            }
         }
         mismatches
     }

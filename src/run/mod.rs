@@ -5,7 +5,7 @@ mod schedule;
 mod select;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use self::conversation::Conversation;
 pub use self::schedule::{Schedule, THREAD_STACK_BYTES, in_order};
@@ -45,15 +45,31 @@ pub struct Summary {
 }
 
 pub fn run_case(skill: &Skill, case: &Case) -> Result<Verdict, HostError> {
-    let mut conversation = Conversation::new(skill, &case.given, case.locale, case.model.clone());
-    if let Some(columns) = &case.columns {
-        conversation.variables_mut().clone_from(columns);
-    }
+    play_case(&mut Conversation::new(skill, &case.given, case.locale, case.model.clone()), case)
+}
+
+/// Runs one case, or several that share an instance and mocks, and times each. A skipped one has no verdict.
+pub fn run_group(skill: &Skill, cases: &[&Case]) -> Result<Vec<Option<(Verdict, Duration)>>, HostError> {
+    let mut conversation = None;
+    let run = |case: &&Case| {
+        if case.skip.is_some() {
+            return Ok(None);
+        }
+        let started = Instant::now();
+        let conversation =
+            conversation.get_or_insert_with(|| Conversation::new(skill, &case.given, case.locale, case.model.clone()));
+        Ok(Some((play_case(conversation, case)?, started.elapsed())))
+    };
+    cases.iter().map(run).collect()
+}
+
+fn play_case(conversation: &mut Conversation, case: &Case) -> Result<Verdict, HostError> {
+    conversation.begin_case(case.columns.as_deref());
     let mut verdict = Verdict { transcript: Vec::with_capacity(case.steps.len()), ..Verdict::default() };
     for step in &*case.steps {
         let turn = match step {
             Step::Ready(turn) => turn.clone(),
-            Step::Deferred(deferred) => match deferred.resolve(conversation.variables_mut()) {
+            Step::Deferred(deferred) => match deferred.resolve(conversation.variables()) {
                 Ok(turn) => Arc::new(turn),
                 Err(mistakes) => {
                     let number = verdict.transcript.len() + 1;
@@ -76,6 +92,11 @@ pub fn run_case(skill: &Skill, case: &Case) -> Result<Verdict, HostError> {
                 return Ok(verdict);
             }
         }
+    }
+    if verdict.transcript.is_empty() {
+        verdict
+            .mismatches
+            .push((1, Mismatch::new(case.place.clone(), "`when` left out every turn, so nothing was tested")));
     }
     Ok(verdict)
 }

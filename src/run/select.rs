@@ -46,7 +46,9 @@ impl Partition {
     /// Goes by names alone, so that machines with different checkout paths agree, and a new case moves no other.
     pub fn holds(self, case: &Case) -> bool {
         let file = case.place.source.path.file_name().unwrap_or_default().to_string_lossy();
-        let hash = cache::key([&*file, &case.name, case.locale.as_str()]);
+        // Cases that share their mocks stay together.
+        let name = if case.is_shared { "" } else { &case.name };
+        let hash = cache::key([&*file, name, case.locale.as_str()]);
         let [a, b, c, d, ..] = *hash.as_bytes();
         u32::from_le_bytes([a, b, c, d]) % self.total == self.number.get() - 1
     }

@@ -45,8 +45,12 @@ pub enum Level {
 }
 
 /// The level of each rule.
-#[derive(Clone, Copy, Debug)]
-pub struct Levels([Level; Rule::ALL.len()]);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Levels {
+    chosen: [Option<Level>; Rule::ALL.len()],
+    /// A rule whose level nobody chose at most warns.
+    pub is_lenient: bool,
+}
 
 #[derive(Clone, Debug)]
 pub struct Violation {
@@ -89,19 +93,17 @@ impl Level {
     }
 }
 
-impl Default for Levels {
-    fn default() -> Self {
-        Self(Rule::ALL.map(Rule::default_level))
-    }
-}
-
 impl Levels {
     pub fn of(&self, rule: Rule) -> Level {
-        self.0[rule as usize]
+        self.chosen[rule as usize].unwrap_or(rule.default_level().min(if self.is_lenient {
+            Level::Warn
+        } else {
+            Level::Error
+        }))
     }
 
     pub fn set(&mut self, levels: &[(Rule, Level)]) {
-        levels.iter().for_each(|&(rule, level)| self.0[rule as usize] = level);
+        levels.iter().for_each(|&(rule, level)| self.chosen[rule as usize] = Some(level));
     }
 }
 

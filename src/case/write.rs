@@ -1,0 +1,119 @@
+//! Native case files as text, for the commands that write them.
+
+use serde_json::{Map, Value, json};
+
+use super::Turn;
+use super::interpolate::VERBATIM;
+use crate::alexa::Input;
+use crate::alexa::model::{Confirmation, Slot, SlotValue};
+use crate::document::{Kind, Node, Style};
+use crate::source::Span;
+
+/// Data in which no text is a variable.
+pub fn yaml_of_value(value: &Value) -> String {
+    yaml(&Node::from_value(Span::default(), value))
+}
+
+/// YAML that reads back as this node.
+pub fn yaml(node: &Node) -> String {
+    serde_saphyr::to_string(&escaped(node, false)).expect("JSON can always be written as YAML")
+}
+
+/// A turn's input and modifiers, to which the caller adds its expectations.
+pub fn turn(turn: &Turn) -> Map<String, Value> {
+    let mut keys = input(&turn.input);
+    let modifiers = turn.modifiers();
+    let faults = modifiers.faults.iter().map(|(fault, _)| {
+        let fields = json!({
+            "service": fault.service,
+            "operation": fault.operation,
+            "nth": fault.nth,
+            "retries": fault.retries.then_some(true),
+            "effect": fault.effect,
+        });
+        without_nulls(fields)
+    });
+    let rules = modifiers.rules.iter().map(|(rule, level)| (rule.name(), level.name()));
+    keys.extend(without_nulls(json!({
+        "as": modifiers.user,
+        "locale": modifiers.locale.as_ref().map(|(locale, _)| locale),
+        "coldStart": modifiers.cold_start.is_some().then_some(true),
+        "withSessionAttributes": modifiers.session_attributes,
+        "withStoredAttributes": modifiers.stored_attributes.as_ref().map(|(attributes, _)| attributes),
+        "envelope": modifiers.envelope,
+        "repeat": modifiers.repeat,
+        "faults": (!modifiers.faults.is_empty()).then(|| Value::from_iter(faults)),
+        "rules": (!modifiers.rules.is_empty()).then(|| Value::from_iter(rules)),
+    })));
+    keys
+}
+
+fn input(input: &Input) -> Map<String, Value> {
+    without_nulls(match input {
+        Input::Request { kind, fields: None } => json!({ "request": kind }),
+        Input::Request { kind, fields: Some(fields) } => {
+            json!({ "request": Value::from_iter([("type".to_owned(), json!(kind))].into_iter().chain(Map::clone(fields))) })
+        }
+        Input::Intent { intent, dialog_state } => json!({
+            "intent": intent.name,
+            "slots": (!intent.slots.is_empty()).then(|| Value::from_iter(intent.slots.iter().map(|(name, value)| (name, slot(value))))),
+            "confirmationStatus": status(intent.confirmation),
+            "dialogState": dialog_state,
+        }),
+        Input::Utterance(text) => json!({ "user": text }),
+        Input::Silence => json!({ "silence": true }),
+        Input::Player(event) => json!({ "player": event.name() }),
+        Input::Wait(duration) => {
+            json!({ "wait": format!("{:#}", jiff::SignedDuration::try_from(*duration).unwrap_or_default()) })
+        }
+    })
+}
+
+fn slot(slot: &Slot) -> Value {
+    let value = |spoken: &SlotValue| match spoken.resolutions.first() {
+        None if slot.confirmation == Confirmation::None => json!(spoken.value),
+        resolution => {
+            let entities = resolution.map(|found| {
+                found.matches.iter().map(|entity| without_nulls(json!({ "name": entity.name, "id": entity.id })))
+            });
+            Value::from(without_nulls(json!({
+                "value": spoken.value,
+                "type": resolution.map(|found| &found.slot_type).filter(|name| !name.is_empty()),
+                "resolves": entities.map(Value::from_iter),
+                "confirmationStatus": status(slot.confirmation),
+            })))
+        }
+    };
+    match slot.values.as_slice() {
+        [] => Value::Null,
+        [only] => value(only),
+        several => several.iter().map(value).collect(),
+    }
+}
+
+fn status(confirmation: Confirmation) -> Option<&'static str> {
+    (confirmation != Confirmation::None).then(|| confirmation.as_str())
+}
+
+fn without_nulls(map: Value) -> Map<String, Value> {
+    let Value::Object(mut map) = map else { return Map::new() };
+    map.retain(|_, value| !value.is_null());
+    map
+}
+
+fn escaped(node: &Node, verbatim: bool) -> Value {
+    let text = |node: &Node| match node.as_scalar() {
+        Some(scalar) if scalar.style == Style::Data && !verbatim => scalar.text.replace("${", "$${"),
+        _ => node.text().to_owned(),
+    };
+    match &node.kind {
+        Kind::Scalar(scalar) if scalar.text.contains("${") => text(node).into(),
+        Kind::List(items) => items.iter().map(|item| escaped(item, verbatim)).collect(),
+        Kind::Map(entries) => {
+            let is_script = |key: &Node| VERBATIM.contains(&key.text()) || super::interpolate::is_script_key(node, key);
+            entries.iter().map(|(key, value)| (text(key), escaped(value, verbatim || is_script(key)))).collect()
+        }
+        Kind::Borrowed(borrowed) => escaped(&borrowed.1, verbatim),
+        _ => node.to_value(),
+    }
+}

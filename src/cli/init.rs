@@ -1,0 +1,10 @@
+//! `skill-sandbox init`.
+
+use super::exit::{Exit, Stop};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args) -> Result<Exit, Stop> {
+    Err(Stop::usage("`init` is not built yet"))
+}

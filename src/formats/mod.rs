@@ -1,0 +1,85 @@
+//! Other tools' test files. Each is translated into a native case file whose nodes point into the original,
+//! so one reader and one checker serve every format, and `convert` only has to write the nodes out.
+//! Nothing here knows how cases run.
+
+mod alexa_tester;
+mod ask_dialog;
+mod bespoken;
+mod botium;
+mod mocha;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::case::Given;
+use crate::case::library::Library;
+use crate::document::{self, Node};
+use crate::script::Hooks;
+use crate::source::{Mistake, Source};
+
+/// One tool's format. A value lives for one reading of a suite, and may remember what its files share.
+pub trait Format: Sync {
+    /// `None` for a file that is not this tool's. Every format is asked about every file, so that must be quick.
+    fn read(&self, file: &Candidate) -> Option<Result<Reading, Vec<Mistake>>>;
+}
+
+pub enum Reading {
+    Tests(Translation),
+    /// The tool's, but no test: its settings, or a list of utterances.
+    Support,
+}
+
+#[derive(Clone, Debug)]
+pub struct Translation {
+    pub source: Arc<Source>,
+    /// As in a native file: `given` and `cases`.
+    pub root: Node,
+    /// Code that its scripts call and that no file holds. Such a translation cannot be written out.
+    pub hooks: Option<Arc<Hooks>>,
+}
+
+/// A file that may hold tests. It is read and parsed at most once, when somebody asks.
+pub struct Candidate<'a> {
+    pub path: &'a Path,
+    /// The path on the command line under which it was found, which may be the file itself.
+    pub named: &'a Path,
+    pub library: &'a Library,
+    source: OnceLock<Result<Arc<Source>, Mistake>>,
+    documents: OnceLock<Result<Vec<Node>, Vec<Mistake>>>,
+}
+
+/// In the order in which they are asked.
+pub fn all() -> Vec<Box<dyn Format>> {
+    vec![
+        Box::<botium::Botium>::default(),
+        Box::<mocha::Mocha>::default(),
+        Box::<alexa_tester::AlexaTester>::default(),
+        Box::<ask_dialog::AskDialog>::default(),
+        Box::<bespoken::Bespoken>::default(),
+    ]
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(path: &'a Path, named: &'a Path, library: &'a Library) -> Self {
+        Self { path, named, library, source: OnceLock::new(), documents: OnceLock::new() }
+    }
+
+    /// The user named this very file, so it cannot be passed over.
+    pub fn is_explicit(&self) -> bool {
+        self.path == self.named
+    }
+
+    pub fn source(&self) -> Result<&Arc<Source>, Vec<Mistake>> {
+        self.source.get_or_init(|| Source::read(self.path)).as_ref().map_err(|mistake| vec![mistake.clone()])
+    }
+
+    /// Its YAML or JSON documents.
+    pub fn documents(&self) -> Result<&[Node], &[Mistake]> {
+        self.documents.get_or_init(|| document::parse_all(self.source()?)).as_deref().map_err(Vec::as_slice)
+    }
+
+    /// What `skill-sandbox.yaml` and the flags say for it.
+    pub fn settings(&self) -> Result<Arc<Given>, Vec<Mistake>> {
+        self.library.settings(self.path.parent().unwrap_or(Path::new("")))
+    }
+}
