@@ -2,6 +2,7 @@
 
 pub mod device;
 mod envelope;
+mod hearing;
 pub mod model;
 mod player;
 pub mod reply;
@@ -115,7 +116,14 @@ pub struct Outcome {
     /// What the user hears, Alexa's own prompts included.
     pub speech: Option<Speech>,
     pub reprompt: Option<Speech>,
+    /// What Alexa waits for, beyond any utterance.
     pub asked: Option<Asked>,
+    /// The intent whose dialog asks, as far as it is filled.
+    pub dialog: Option<Arc<Intent>>,
+    /// What the input meant. For an answer in a dialog, this is the dialog's intent with the answer in it.
+    pub understood: Option<Arc<Intent>>,
+    /// The intents that reached the skill, in order. A delegated dialog holds them back, and chaining adds others.
+    pub delivered: Vec<Arc<Intent>>,
     pub session_is_open: bool,
     /// As the turn left them, even in a session that it ended.
     pub attributes: Attributes,
@@ -126,12 +134,14 @@ pub struct Outcome {
     pub refusal: Option<String>,
 }
 
-/// What a dialog wants from the user.
+/// What Alexa wants from the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Asked {
     Slot(String),
     SlotConfirmation(String),
     IntentConfirmation,
+    /// Yes or no to the purchase or the permission that the skill has handed over to her.
+    Consent,
 }
 
 pub struct Alexa {

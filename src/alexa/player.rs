@@ -70,6 +70,10 @@ impl PlayerEvent {
 }
 
 impl Player {
+    pub fn has_stream(&self) -> bool {
+        self.current.is_some()
+    }
+
     pub fn state(&self, now: Duration) -> PlayerState<'_> {
         let stream = self.current.as_ref().filter(|_| self.activity != Activity::Idle);
         PlayerState {

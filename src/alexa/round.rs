@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::envelope::{Envelope, Request};
-use super::model::Intent;
 use super::reply::{self, Fate, Reply};
 use super::request_types::{self as kinds, has_session};
 use super::session::Session;
@@ -50,7 +49,7 @@ impl<'a> Round<'a> {
                 Ok(())
             }
             Input::Intent { intent, dialog_state } => self.written_intent(intent, *dialog_state),
-            Input::Utterance(_) => Err("`user` needs an interaction model; name one in `given.model`".into()),
+            Input::Utterance(words) => self.hear(words),
             Input::Silence => {
                 self.outcome.speech = self.user.session.as_mut().and_then(|session| session.reprompt.take());
                 self.end_session("EXCEEDED_MAX_REPROMPTS");
@@ -74,7 +73,7 @@ impl<'a> Round<'a> {
         self.outcome
     }
 
-    fn written_request(&mut self, kind: &str, mut fields: Fields) {
+    pub fn written_request(&mut self, kind: &str, mut fields: Fields) {
         match kind {
             _ if kinds::is_player_event(kind) => self.written_player_event(kind, fields),
             _ if !has_session(kind) => drop(self.exchange(kind, &fields, Role::Subject)),
@@ -99,21 +98,6 @@ impl<'a> Round<'a> {
                 self.converse(kind, &fields);
             }
         }
-    }
-
-    fn written_intent(&mut self, intent: &Intent, dialog_state: Option<&str>) -> Result<(), String> {
-        let mut intent = intent.clone();
-        for (name, slot) in &mut intent.slots {
-            let resolutions = slot.values.iter_mut().flat_map(|value| &mut value.resolutions);
-            resolutions
-                .filter(|resolution| resolution.slot_type.is_empty())
-                .for_each(|resolution| resolution.slot_type.clone_from(name));
-        }
-        let mut fields = fields([("intent", intent.to_json(&self.world.setup.skill_id))]);
-        fields.extend(dialog_state.map(|state| ("dialogState".into(), state.into())));
-        self.interrupt_player();
-        self.converse(kinds::INTENT, &fields);
-        Ok(())
     }
 
     /// Sends a request within the session, which it opens if need be, and acts on the response.
