@@ -98,5 +98,6 @@ fn visitor_of(envelope: &Value) -> Visitor {
         request_id: text("/request/requestId"),
         request_type: text("/request/type"),
         locale: text("/request/locale").parse().unwrap_or_default(),
+        ..Visitor::default()
     }
 }
