@@ -4,6 +4,7 @@ mod node;
 mod project;
 mod python;
 mod rust;
+mod sources;
 mod tool;
 
 use std::path::{Path, PathBuf};

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 const MANIFESTS: [&str; 3] = ["Cargo.toml", "package.json", "requirements.txt"];
-const USUAL_ENTRIES: [&str; 6] = ["lambda_function.py", "index.js", "index.mjs", "index.cjs", "index.ts", "index.mts"];
+const USUAL_ENTRIES: [&str; 7] =
+    ["lambda_function.py", "index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "app.py"];
 
 #[derive(Clone, Debug)]
 pub struct Project {

@@ -14,7 +14,7 @@ use crate::mocks::LimitExceeded;
 const MAX_STACK_FRAMES: usize = 16;
 
 pub struct Guest {
-    store: Store<State>,
+    pub store: Store<State>,
     /// `None` until the first request, whose limits cover the instantiation.
     handler: Option<Handler>,
 }
@@ -36,12 +36,17 @@ impl Guest {
     }
 
     pub fn handle(&mut self, linked: &Linked, request: &str) -> Result<String, Failure> {
+        self.run(async |guest| guest.call(linked, request).await)?
+    }
+
+    /// Does some work in the store, within the limits of one request.
+    pub fn run<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> wasmtime::Result<T>) -> Result<T, Failure> {
         self.store.set_epoch_deadline(1);
         let state = self.store.data_mut();
         state.begin_request();
         let (timers, deadline) = (state.timers.clone(), state.deadline);
-        match timers.drive(deadline, self.call(linked, request)) {
-            Some(Ok(answer)) => answer,
+        match timers.drive(deadline, work(self)) {
+            Some(Ok(answer)) => Ok(answer),
             Some(Err(error)) if error.downcast_ref() != Some(&Trap::AsyncDeadlock) => Err(explain(&error)),
             _ => Err(Failure::new(FailureKind::Limit, self.store.data().timed_out().0)),
         }

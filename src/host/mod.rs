@@ -9,6 +9,7 @@ pub mod files;
 mod filesystem;
 mod guest;
 mod node;
+pub mod python;
 mod scheduler;
 pub mod snapshot;
 mod state;

@@ -1,11 +1,101 @@
-//! Python skills.
+//! Python skills: a runtime for each set of libraries, then the libraries' files, then the skill's own.
 
+mod hash_seed;
+mod libraries;
+mod pip;
+mod runtime;
+
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
+use self::libraries::{Libraries, without_native_code};
+use super::sources::{Sources, relative_name};
 use super::{Project, Workshop};
+use crate::cache;
+use crate::host::files;
+use crate::host::python::Compiler;
 
-pub fn build(project: &Project, _workshop: &Workshop) -> Result<Vec<PathBuf>> {
-    bail!("cannot build Python yet: `{}`", project.root.display())
+/// Files, by path.
+type Contents = BTreeMap<String, Vec<u8>>;
+
+const TASK: &str = "/var/task";
+const USUAL_ENTRIES: [&str; 5] = ["lambda_function.py", "app.py", "main.py", "index.py", "handler.py"];
+
+pub fn build(project: &Project, workshop: &Workshop) -> Result<Vec<PathBuf>> {
+    let mut sources = Sources::walk(&project.root)?;
+    let libraries = Libraries::find(&project.root, &mut sources, workshop)?;
+    let module = entry_module(project, &sources)?;
+    let own = cache::key([sources.fingerprint()?.to_string(), revision()]);
+    let mut parts = vec![
+        runtime::build(&libraries, workshop)?,
+        workshop.cache.file("python-libraries", libraries.fingerprint, || files::pack(&libraries.read_all()?))?,
+        workshop.cache.file("python-sources", own, || files::pack(&without_native_code(sources.read(TASK)?)))?,
+    ];
+    let handler = project.export.as_deref();
+    let (own, borrowed) = (own.to_hex(), libraries.fingerprint.to_hex());
+    let key = cache::key([&own, &borrowed, module.as_str(), handler.unwrap_or_default()]);
+    let skill = workshop.cache.file("python-skill", key, || {
+        let compiler = Compiler::load(&parts, workshop.cache)?;
+        let compiled = match compiler.compile_skill(&module, handler)? {
+            Ok(compiled) => compiled,
+            Err(mistake) => bail!("{}", with_hint(mistake, &libraries)),
+        };
+        let mut archives = files::pack(&Contents::from_iter(compiled.files))?;
+        if !compiled.libraries.is_empty() {
+            // Kept apart, so that only an edit to the skill's imports compiles these again.
+            let key = cache::key(compiled.libraries.iter().map(String::as_str).chain([borrowed.as_str()]));
+            let bytecode = workshop.cache.file("python-bytecode", key, || {
+                files::pack(&Contents::from_iter(compiler.compile_libraries(&compiled.libraries)?))
+            })?;
+            archives.extend(fs::read(bytecode)?);
+        }
+        Ok(archives)
+    })?;
+    parts.push(skill);
+    Ok(parts)
+}
+
+/// Changes with our glue and our release, so that nothing built by another is used.
+fn revision() -> String {
+    static REVISION: LazyLock<String> = LazyLock::new(|| {
+        let inputs = runtime::inputs();
+        let parts = inputs.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        cache::key(parts.chain([env!("CARGO_PKG_VERSION").as_bytes()])).to_string()
+    });
+    REVISION.clone()
+}
+
+/// The name under which Lambda would import the entry file.
+fn entry_module(project: &Project, sources: &Sources) -> Result<String> {
+    let entry = match &project.entry {
+        Some(entry) => relative_name(entry, &project.root).filter(|name| sources.0.contains_key(name)),
+        None => {
+            let top_level = sources.0.keys().filter(|name| name.ends_with(".py") && !name.contains('/'));
+            let only = match top_level.collect::<Vec<_>>()[..] {
+                [only] => Some(only.as_str()),
+                _ => None,
+            };
+            USUAL_ENTRIES.into_iter().find(|name| sources.0.contains_key(*name)).or(only).map(str::to_owned)
+        }
+    };
+    let module = entry.as_deref().and_then(|entry| entry.strip_suffix(".py")).with_context(|| {
+        format!(
+            "found no Python entry file in `{}`\n\
+             hint: call it `lambda_function.py`, name it in place of the folder, or pass `--handler FILE.FUNCTION`",
+            project.root.display()
+        )
+    })?;
+    Ok(module.replace('/', "."))
+}
+
+fn with_hint(mistake: String, libraries: &Libraries) -> String {
+    match &libraries.environment {
+        _ if !mistake.contains("\nModuleNotFoundError") => mistake,
+        Some(environment) => format!("{mistake}\nhint: install it into `{}`", environment.display()),
+        None => format!("{mistake}\nhint: add its package to `requirements.txt`"),
+    }
 }

@@ -1,0 +1,1 @@
+"""Lambda's Python runtime, as a WebAssembly component. `component` is where it starts."""

@@ -1,0 +1,16 @@
+"""Gives HTTP clients a `Connection` where they would open a socket."""
+
+import socket
+import sys
+
+from .connection import Connection
+from .unsupported import replace
+
+
+def install() -> None:
+    replace(socket, "create_connection", Connection)
+    if "urllib3" in sys.modules:
+        replace(sys.modules["urllib3.util.connection"], "create_connection", Connection)
+        # It polls an idle connection to learn whether the server has closed it.
+        for name in ("urllib3.connection", "urllib3.util.connection"):
+            replace(sys.modules[name], "wait_for_read", lambda *_socket, **_timeout: False)

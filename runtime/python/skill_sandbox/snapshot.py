@@ -1,0 +1,92 @@
+"""What is done once for a set of libraries, so that no case has to do it.
+
+Nothing loaded here may keep the build's clock, entropy or environment. That is why only libraries that are known
+to be safe are staged. Any other is imported in each instance.
+"""
+
+import gc
+import importlib
+import importlib.util
+import os
+import pkgutil
+import shutil
+import sys
+import warnings
+import zoneinfo
+
+from . import event_loop, invocation, native, network, paths, tls, unsupported
+
+STANDARD_MODULES = """
+    __future__ _strptime abc argparse array base64 binascii bisect calendar collections collections.abc
+    concurrent.futures concurrent.futures.thread configparser contextlib contextvars copy csv dataclasses datetime
+    decimal difflib email.message email.parser email.utils encodings.ascii encodings.cp1252 encodings.idna
+    encodings.latin_1 encodings.unicode_escape encodings.utf_16 encodings.utf_8_sig enum fnmatch fractions functools
+    gettext glob gzip hashlib heapq hmac html html.parser http.client http.cookiejar http.cookies importlib.metadata
+    importlib.resources inspect io ipaddress itertools json linecache locale logging logging.config logging.handlers
+    math mimetypes numbers operator pathlib pickle platform pprint queue random re secrets shlex statistics string
+    struct tempfile textwrap threading tomllib traceback types typing unicodedata urllib.error urllib.parse
+    urllib.request uuid weakref xml.etree.ElementTree xml.sax.saxutils zlib
+""".split()
+WHOLE_PACKAGES = ["ask_sdk_model", "ask_sdk_runtime", "ask_sdk_core"]
+LIBRARY_MODULES = """
+    six dateutil.parser dateutil.relativedelta dateutil.rrule dateutil.tz pytz requests urllib3
+    boto3 boto3.dynamodb.conditions boto3.dynamodb.table boto3.dynamodb.types boto3.s3.inject
+""".split()
+
+
+def prepare() -> None:
+    sys.dont_write_bytecode = True
+    _exchange_files()
+    sys.path[:] = [paths.STANDARD_LIBRARY, paths.LIBRARIES]
+    tls.install()
+    native.install()
+    with warnings.catch_warnings(action="ignore"):
+        for name in STANDARD_MODULES:
+            importlib.import_module(name)
+        _import_libraries()
+        network.install()
+        event_loop.install()
+        _warm_libraries()
+    unsupported.install()
+    invocation.prepare()
+    zoneinfo.reset_tzpath([paths.TIME_ZONES])
+    sys.pycache_prefix = paths.BYTECODE
+    sys.path.insert(0, paths.TASK)
+    # The finders have listed the build's folders, which hold less than a skill's.
+    sys.path_importer_cache.clear()
+    # The collector would otherwise write to every page of the snapshot, in every case.
+    gc.collect()
+    gc.freeze()
+
+
+def _exchange_files() -> None:
+    """Hands the standard library to the build, and puts the libraries where they will be at run time."""
+    unused = shutil.ignore_patterns(
+        "__pycache__", "site-packages", "config-3*", "ensurepip", "idlelib", "pydoc_data", "tkinter", "turtle*"
+    )
+    shutil.copytree(paths.STANDARD_LIBRARY, f"{paths.STAGE}/standard", ignore=unused, copy_function=os.link)
+    shutil.rmtree(paths.LIBRARIES)
+    os.rename(f"{paths.STAGE}/libraries", paths.LIBRARIES)
+
+
+def _import_libraries() -> None:
+    for name in WHOLE_PACKAGES + LIBRARY_MODULES:
+        if importlib.util.find_spec(name.partition(".")[0]):
+            importlib.import_module(name)
+    for name in WHOLE_PACKAGES:
+        if name in sys.modules:
+            for module in pkgutil.walk_packages(sys.modules[name].__path__, f"{name}."):
+                importlib.import_module(module.name)
+
+
+def _warm_libraries() -> None:
+    from . import aws
+
+    aws.install()
+    if pytz := sys.modules.get("pytz"):
+        # Its lists are lazy, and open every zone's file to fill themselves.
+        len(pytz.all_timezones_set), len(pytz.common_timezones_set), pytz.timezone("Europe/London")
+    if "ask_sdk_core" in sys.modules:
+        from . import ask
+
+        ask.install()

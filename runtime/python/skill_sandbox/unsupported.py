@@ -1,0 +1,88 @@
+"""What Lambda has and the sandbox lacks. Importing it is harmless, and using it fails the case."""
+
+import _thread
+import hashlib
+import locale
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import types
+import uuid
+from collections.abc import Callable
+from typing import NoReturn
+
+from wit_world.imports import host
+
+from . import paths
+
+_PROCESSES = "system popen fork forkpty execv execve posix_spawn posix_spawnp spawnv spawnl kill wait waitpid pipe"
+_LOOK_UPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo socketpair"
+_MISSING: list[tuple[types.ModuleType, str, str]] = [
+    (os, "child processes", _PROCESSES),
+    (_thread, "threads", "start_new_thread start_new"),
+    (signal, "signals", "alarm setitimer pause"),
+    (socket, "sockets", _LOOK_UPS),
+    (time, "changing the process's time zone", "tzset"),
+    (hashlib, "OpenSSL's key derivation", "pbkdf2_hmac scrypt"),
+]
+
+
+class UnsupportedError(RuntimeError):
+    """The case has failed by the time that this is raised, so catching it changes nothing."""
+
+
+def refuse(what: str) -> NoReturn:
+    location = _user_line()
+    host.unsupported(what, location)
+    raise UnsupportedError(f"the sandbox does not support {what}" + (f", used at {location}" if location else ""))
+
+
+def refusal(what: str) -> Callable[..., NoReturn]:
+    def refused(*_arguments: object, **_options: object) -> NoReturn:
+        refuse(what)
+
+    return refused
+
+
+def install() -> None:
+    for module, subject, names in _MISSING:
+        for name in names.split():
+            setattr(module, name, refusal(f"{subject} (`{module.__name__}.{name}`)"))
+    replace(subprocess.Popen, "__init__", refusal("child processes (`subprocess`)"))
+    replace(threading.Thread, "start", refusal("threads (`threading.Thread.start`)"))
+    replace(socket.socket, "__init__", refusal("sockets (`socket.socket`)"))
+    # Libraries that see `os.fork` expect this beside it.
+    replace(os, "register_at_fork", lambda **_hooks: None)
+    # `uuid1` would run `ifconfig`. Without a hardware address it takes a random one.
+    replace(uuid, "_GETTERS", [])
+    _guard_locale()
+
+
+def replace(owner: object, name: str, value: object) -> None:
+    """Patches a library. Type checkers rightly forbid writing this as an assignment."""
+    setattr(owner, name, value)
+
+
+def _guard_locale() -> None:
+    """The guest's C library accepts any locale's name, and then formats as in `C` all the same."""
+    original = locale.setlocale
+
+    def setlocale(category: int, locale: str | None = None) -> str:
+        if locale not in (None, "C", "POSIX", "C.UTF-8"):
+            refuse(f"the C library's locales (`locale.setlocale` with {locale!r})")
+        return original(category, locale)
+
+    replace(locale, "setlocale", setlocale)
+
+
+def _user_line() -> str:
+    frame: types.FrameType | None = sys._getframe()
+    while frame is not None:
+        if frame.f_code.co_filename.startswith(f"{paths.TASK}/"):
+            return f"{frame.f_code.co_filename.removeprefix(f'{paths.TASK}/')}:{frame.f_lineno}"
+        frame = frame.f_back
+    return ""

@@ -1,0 +1,2 @@
+def share(points, players):
+    return points / players

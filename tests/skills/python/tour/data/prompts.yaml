@@ -1,0 +1,3 @@
+welcome:
+  - Hello
+  - Grüß dich

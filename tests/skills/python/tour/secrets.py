@@ -1,0 +1,1 @@
+API_KEY = "the skill has a module of this name"

@@ -1,0 +1,1 @@
+NAME = "imported by a computed name"
