@@ -52,6 +52,10 @@ impl Guest {
         }
     }
 
+    pub fn is_retired(&self) -> bool {
+        self.store.data().retired
+    }
+
     async fn call(&mut self, linked: &Linked, request: &str) -> wasmtime::Result<Result<String, Failure>> {
         let store = &mut self.store;
         let handler = match &mut self.handler {

@@ -115,7 +115,7 @@ impl Instance<'_> {
             Target::Component(linked) => {
                 let guest = self.guest.get_or_insert_with(|| Guest::new(linked, &self.launch));
                 let answer = guest.handle(linked, request);
-                if answer.as_ref().is_err_and(Failure::is_fatal) {
+                if guest.is_retired() || answer.as_ref().is_err_and(Failure::is_fatal) {
                     self.guest = None;
                 }
                 answer

@@ -33,11 +33,13 @@ pub struct State {
     /// The time on the clock by which the current request must be answered.
     pub deadline: Duration,
     pub limits: Limits,
+    /// Whether the guest has said that its process would have ended.
+    pub retired: bool,
     wasi: WasiCtx,
     http: WasiHttpCtx,
     outgoing: Outgoing,
     memory_bytes: usize,
-    clock_reads: u32,
+    pub clock_reads: u32,
     /// Taken at a request's first tick, so that the usual quick request never pays for the system call.
     cpu_start: Option<Duration>,
 }
@@ -56,6 +58,7 @@ impl State {
             limits: launch.limits,
             deadline: Duration::ZERO,
             scratch: Scratch::default(),
+            retired: false,
             memory_bytes: 0,
             clock_reads: 0,
             cpu_start: None,

@@ -5,6 +5,7 @@
  * @property {(name: string) => string | undefined} readData A file that `writeData` wrote.
  * @property {(name: string) => string | undefined} zone An IANA zone's spelling, found in any case.
  * @property {(name: string, epochMs: number) => number} zoneOffset Seconds east of UTC.
+ * @property {() => string} [localZone] The zone of the process, if it may be another than UTC.
  * @property {(what: string) => never} unsupported Fails the case.
  */
 

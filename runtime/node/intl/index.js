@@ -3,7 +3,7 @@
 import { Collator } from "./collator.js";
 import { DATE_METHODS, DateTimeFormat } from "./date-time-format.js";
 import { DisplayNames } from "./display-names.js";
-import { connect, lookUp, unsupported } from "./host.js";
+import { connect, host as connected, lookUp, unsupported } from "./host.js";
 import { ListFormat } from "./list-format.js";
 import { Locale, getCanonicalLocales, supportedLocales } from "./locales.js";
 import { NumberFormat } from "./number-format.js";
@@ -141,11 +141,14 @@ function callable(Service) {
  * @returns {(locales: unknown, options: unknown) => Service}
  */
 function withDefault(create) {
-  /** @type {{locales: unknown, service: Service} | undefined} */
+  /** @type {{locales: unknown, zone: unknown, service: Service} | undefined} */
   let last;
   return (locales, options) => {
     if (options !== undefined || typeof locales === "object") return create(locales, options);
-    if (!last || last.locales !== locales) last = { locales, service: create(locales, undefined) };
+    const zone = connected.localZone?.();
+    if (!last || last.locales !== locales || last.zone !== zone) {
+      last = { locales, zone, service: create(locales, undefined) };
+    }
     return last.service;
   };
 }

@@ -10,8 +10,8 @@ export const HOUR_MS = 3_600_000;
  * @typedef {[offset: number, name: number, first: number, last: number | null]} Span
  */
 
-/** @param {string | undefined} name */
-export function resolveZone(name) {
+/** @param {string} [name] */
+export function resolveZone(name = host.localZone?.()) {
   if (name === undefined || name === "UTC") return "UTC";
   const zone = host.zone(name);
   if (zone) return zone;

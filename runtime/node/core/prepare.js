@@ -1,0 +1,118 @@
+// The steps of a build that run inside the engine, each before a snapshot of its memory.
+import { forgetOrigin } from '../builtins/process.js';
+import { isTrusted, warmLibraries } from '../sdk/index.js';
+import { settleHeap } from './heap.js';
+import { node } from './host.js';
+import { describeError, findHandler, isIdle, runLoop, skill, start } from './lambda.js';
+import { forgetTasks } from './loop.js';
+import { builtins, cache, compile, find, hooks, load, provisional, sources } from './modules.js';
+import { observer } from './purity.js';
+import { forgetSeed } from './random.js';
+import { links, resolve } from './resolve.js';
+import { TASK, prepareMap } from './stack.js';
+
+/** @typedef {import('./purity.js').Observed} Observed */
+
+const steps = {
+  /**
+   * Runs the libraries' top levels, and returns the files that ran.
+   * @param {{links: typeof links, imports: {specifier: string, isImport: boolean}[], words: string[]}} step
+   */
+  async libraries({ links: found, imports, words }) {
+    Object.assign(links, found);
+    await observing(async () => {
+      for (const { specifier, isImport } of imports) {
+        try {
+          const filename = !builtins[specifier] && resolve(specifier, TASK, isImport);
+          if (filename) load(filename);
+        } catch {
+          // It fails again when the skill asks for it, and then with the skill's line.
+        }
+      }
+      forgetTasks();
+      warmLibraries(words);
+      await runLoop(() => (isIdle() ? { value: null } : undefined));
+    });
+    return [...new Set([...Object.keys(cache), ...sources.keys()])];
+  },
+
+  /**
+   * Compiles the skill's own files, whose top levels are left for each instance.
+   * @param {{entry: string, handlerName: string | null, files: Record<string, string[]>}} step
+   */
+  skill({ entry, handlerName, files }) {
+    Object.assign(skill, { entry, handlerName });
+    for (const [filename, specifiers] of Object.entries(files)) {
+      try {
+        const source = compile(filename);
+        prepareMap(filename);
+        for (const specifier of specifiers) if (!builtins[specifier]) find(specifier, source);
+      } catch {
+        // A file that is never loaded may hold anything.
+      }
+    }
+  },
+
+  /** A trial of the top level, after the snapshot. It reports the faults that no case's settings could mend. */
+  trial() {
+    try {
+      const module = start();
+      if (!module.ready) findHandler(module.exports);
+    } catch (error) {
+      if (error?.name === 'Runtime.HandlerNotFound') throw error.message;
+      if (error?.location) throw `${error.location}: ${describeError(error).message}`;
+    }
+  },
+};
+
+/** @param {string} text @returns {Promise<string>} */
+export async function prepare(text) {
+  const step = JSON.parse(text);
+  forgetTasks();
+  const result = await steps[step.step](step);
+  await node.runJobs();
+  forgetTasks();
+  if (step.step === 'libraries') settleHeap();
+  forgetSeed();
+  forgetOrigin();
+  return JSON.stringify(result ?? null);
+}
+
+/**
+ * Notes what each module that `work` loads takes from the world. One that depends on the case, and with it all that
+ * import it, stays in the snapshot only provisionally.
+ * @param {() => Promise<void>} work
+ */
+async function observing(work) {
+  /** @type {Map<string, Observed>} */
+  const observations = new Map();
+  const { around } = hooks;
+  let clockReads = node.clockReads();
+  const noteClock = () => {
+    if (node.clockReads() > clockReads) observer.current.effects = true;
+    clockReads = node.clockReads();
+  };
+  hooks.reused = (filename) => {
+    const observed = observations.get(filename);
+    observed?.variables.forEach((name) => observer.current.variables.add(name));
+    observer.current.effects ||= Boolean(observed?.effects);
+  };
+  hooks.around = ({ filename }, run) => {
+    noteClock();
+    const outer = observer.current;
+    const own = (observer.current = { variables: new Set(), effects: false });
+    try {
+      run();
+    } finally {
+      noteClock();
+      observer.current = outer;
+      if (!isTrusted(filename) && (own.effects || own.variables.size > 0)) observations.set(filename, own);
+      hooks.reused(filename);
+    }
+  };
+  observer.current = { variables: new Set(), effects: false };
+  await work();
+  observer.current = undefined;
+  Object.assign(hooks, { around, reused: undefined });
+  observations.forEach((observed, filename) => provisional.set(filename, observed));
+}

@@ -1,0 +1,3 @@
+exports.explode = function explode() {
+  throw new RangeError('out of questions');
+};

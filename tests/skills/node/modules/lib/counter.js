@@ -1,0 +1,7 @@
+export let total = 0;
+
+export function increment() {
+  total++;
+}
+
+export default () => total;
