@@ -60,7 +60,9 @@ impl node::Host for State {
 
     fn environment(&mut self) -> Result<String> {
         let variables = environment::Host::get_environment(&mut self.cli())?;
-        Ok(serde_json::to_string(&Map::from_iter(variables.into_iter().map(|(name, text)| (name, Value::String(text)))))?)
+        Ok(serde_json::to_string(&Map::from_iter(
+            variables.into_iter().map(|(name, text)| (name, Value::String(text))),
+        ))?)
     }
 
     fn entropy(&mut self, length: u32) -> Result<Vec<u8>> {

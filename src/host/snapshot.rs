@@ -56,7 +56,8 @@ pub fn edit_memory_module(component: &[u8], edit: impl FnOnce(&[u8]) -> Result<V
     let module = edit(sections[position].data)?;
     let mut edited = component[..HEADER_BYTES].to_vec();
     for (index, section) in sections.iter().enumerate() {
-        RawSection { id: section.id, data: if index == position { &module } else { section.data } }.append_to(&mut edited);
+        RawSection { id: section.id, data: if index == position { &module } else { section.data } }
+            .append_to(&mut edited);
     }
     Ok(edited)
 }
@@ -102,7 +103,8 @@ impl Workbench {
         let accessors = component.get_export_index(None, ACCESSORS);
         // Wizer numbers the accessors of globals and memories together.
         let mut names = (0..100).map(|number| format!("memory{number}"));
-        let memory_accessor = names.find(|name| component.get_export_index(accessors.as_ref(), name.as_str()).is_some());
+        let memory_accessor =
+            names.find(|name| component.get_export_index(accessors.as_ref(), name.as_str()).is_some());
         let memory_accessor = memory_accessor.context("its memory cannot be read")?;
         Ok(Self { store, instance, component: parts[0].clone(), memory_accessor })
     }

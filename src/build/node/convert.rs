@@ -36,7 +36,8 @@ const OPTIONS: [&str; 10] = [
     "--color=false",
 ];
 
-static MODULE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|;)[ \t]*(?:import|export)(?: +[A-Za-z_$]| *["'{*])"#));
+static MODULE_SYNTAX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)(?:^|;)[ \t]*(?:import|export)(?: +[A-Za-z_$]| *["'{*])"#));
 static DYNAMIC_IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[^*/\n]*[ (=]import\("));
 static FAULT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[ERROR\] (.*)\n\n +([0-9]+)\.[a-z]+:([0-9]+):([0-9]+):\n"));
 
@@ -62,7 +63,12 @@ pub fn runnable<'a>(file: &str, contents: &'a Contents) -> &'a [u8] {
 }
 
 /// Adds to `contents` what those of `files` that are not CommonJS become. `project` may hold a `tsconfig.json`.
-pub fn convert(files: &BTreeSet<String>, contents: &mut Contents, project: Option<&Path>, tools: &Tools) -> Result<Vec<Fault>> {
+pub fn convert(
+    files: &BTreeSet<String>,
+    contents: &mut Contents,
+    project: Option<&Path>,
+    tools: &Tools,
+) -> Result<Vec<Fault>> {
     let mut jobs = files.iter().filter_map(|file| Job::for_file(file, contents.get(file)?)).collect::<Vec<_>>();
     let mut faults = Vec::new();
     while !jobs.is_empty() {
@@ -72,13 +78,21 @@ pub fn convert(files: &BTreeSet<String>, contents: &mut Contents, project: Optio
     Ok(faults)
 }
 
-fn run(mut jobs: BTreeMap<usize, Job>, contents: &mut Contents, project: Option<&Path>, tools: &Tools) -> Result<Vec<Fault>> {
+fn run(
+    mut jobs: BTreeMap<usize, Job>,
+    contents: &mut Contents,
+    project: Option<&Path>,
+    tools: &Tools,
+) -> Result<Vec<Fault>> {
     // On copies, which no `package.json` governs: the runtime applies Node's rules for default imports itself.
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
     fs::write(folder.join("package.json"), "{}")?;
     let settings = project.map(|root| root.join("tsconfig.json")).filter(|file| file.is_file());
-    fs::write(folder.join("tsconfig.json"), settings.map_or(json!({}), |file| json!({ "extends": file.to_str() })).to_string())?;
+    fs::write(
+        folder.join("tsconfig.json"),
+        settings.map_or(json!({}), |file| json!({ "extends": file.to_str() })).to_string(),
+    )?;
     let mut faults = Vec::new();
     // One faulty file stops them all, so the others go again.
     while !jobs.is_empty() {
@@ -136,7 +150,11 @@ impl Job {
 
     fn finish(&self, code: &str) -> String {
         let strict = if self.is_module { "'use strict';" } else { "" };
-        if self.awaits { format!("{strict}{}{AWAITS}", code.replace(AWAIT_STAND_IN, "await ")) } else { format!("{strict}{code}") }
+        if self.awaits {
+            format!("{strict}{}{AWAITS}", code.replace(AWAIT_STAND_IN, "await "))
+        } else {
+            format!("{strict}{code}")
+        }
     }
 }
 

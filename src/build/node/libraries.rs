@@ -19,8 +19,23 @@ use crate::host::snapshot::Workbench;
 
 /// Packages of these names exist, but Node's own modules come first.
 const SHADOWED: [&str; 17] = [
-    "assert", "buffer", "crypto", "events", "fs", "http", "https", "os", "path", "process", "punycode", "querystring",
-    "stream", "string_decoder", "url", "util", "zlib",
+    "assert",
+    "buffer",
+    "crypto",
+    "events",
+    "fs",
+    "http",
+    "https",
+    "os",
+    "path",
+    "process",
+    "punycode",
+    "querystring",
+    "stream",
+    "string_decoder",
+    "url",
+    "util",
+    "zlib",
 ];
 
 /// All that the snapshot depends on in the skill's own files.
@@ -55,7 +70,9 @@ impl Wanted {
         let mut names = BTreeMap::new();
         for (file, specifiers) in imports {
             let is_import = file.ends_with(".mjs") || file.ends_with(".js") && manifest["type"] == "module";
-            for (name, specifier) in specifiers.iter().filter_map(|specifier| Some((package_name(specifier)?, specifier))) {
+            for (name, specifier) in
+                specifiers.iter().filter_map(|specifier| Some((package_name(specifier)?, specifier)))
+            {
                 names.entry(name).or_insert_with(|| root.join(&file[TASK.len() + 1..]));
                 wanted.imports.insert(Import { specifier: specifier.clone(), is_import });
             }
@@ -64,7 +81,9 @@ impl Wanted {
             names.entry(name).or_insert_with(|| root.to_owned());
         }
 
-        wanted.packages.extend(names.iter().filter_map(|(&name, from)| Some((name.to_owned(), packages::locate(name, from)?))));
+        wanted
+            .packages
+            .extend(names.iter().filter_map(|(&name, from)| Some((name.to_owned(), packages::locate(name, from)?))));
         if names.keys().any(|name| declared.contains(name) && !wanted.packages.contains_key(*name)) {
             wanted.add_missing(names.keys().copied(), &install::declared(root, &manifest, workshop)?);
         }
@@ -73,7 +92,9 @@ impl Wanted {
         if !provided.is_empty() {
             wanted.add_missing(provided.iter().copied(), &install::provided(&provided, workshop)?);
         }
-        wanted.imports.retain(|import| package_name(&import.specifier).is_some_and(|name| wanted.packages.contains_key(name)));
+        wanted
+            .imports
+            .retain(|import| package_name(&import.specifier).is_some_and(|name| wanted.packages.contains_key(name)));
         wanted.find_words(imports.keys().map(|file| convert::runnable(file, contents)));
         Ok(wanted)
     }
@@ -88,7 +109,8 @@ impl Wanted {
         let Some(sdk) = self.packages.get("aws-sdk") else { return };
         for text in sources.map(String::from_utf8_lossy) {
             let classes = text.split("new ").skip(1).filter_map(|rest| rest.split(['(', ';', '\n']).next());
-            let words = classes.flat_map(|class| class.split('.')).filter(|word| word.chars().all(char::is_alphanumeric));
+            let words =
+                classes.flat_map(|class| class.split('.')).filter(|word| word.chars().all(char::is_alphanumeric));
             let clients = words.filter(|word| sdk.join(format!("clients/{}.js", word.to_lowercase())).is_file());
             self.words.extend(clients.map(str::to_owned));
         }
@@ -111,9 +133,11 @@ fn make(wanted: &Wanted, tools: &Tools, workshop: &Workshop) -> Result<Made> {
     let archive_key = blake3::hash(&archive);
     let archive = workshop.cache.file(memo::KIND, archive_key, || Ok(archive))?;
 
-    let step = json!({ "step": "libraries", "links": tree.links, "imports": wanted.imports, "words": wanted.words }).to_string();
+    let step = json!({ "step": "libraries", "links": tree.links, "imports": wanted.imports, "words": wanted.words })
+        .to_string();
     let mut bench = Workbench::open(&[tools.runtime(), tools.data(), archive.clone()], workshop.cache)?;
-    let loaded: Vec<String> = serde_json::from_str(&prepare(&mut bench, &step).context("cannot load the skill's libraries")?)?;
+    let loaded: Vec<String> =
+        serde_json::from_str(&prepare(&mut bench, &step).context("cannot load the skill's libraries")?)?;
     let key = cache::key([tools.key.as_bytes(), &archive_key.as_bytes()[..], step.as_bytes()]);
     let component = workshop.cache.file(memo::KIND, key, || bench.snapshot())?;
     Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: watched(&tree, &loaded) })
@@ -127,9 +151,12 @@ fn modules_in(tree: &Tree, contents: &Contents) -> BTreeSet<String> {
             && serde_json::from_slice::<serde_json::Value>(content).is_ok_and(|manifest| manifest["type"] == "module");
         if is_module {
             let folder = file.trim_end_matches("package.json");
-            let below = contents.range(folder.to_owned()..).map(|(file, _)| file).take_while(|file| file.starts_with(folder));
+            let below =
+                contents.range(folder.to_owned()..).map(|(file, _)| file).take_while(|file| file.starts_with(folder));
             modules.extend(below.filter(|file| file.ends_with(".js")).cloned());
-        } else if file.ends_with(".mjs") || scan::is_code(file) && tree.place_of(file).is_some_and(|place| is_linked(&tree.folders[place])) {
+        } else if file.ends_with(".mjs")
+            || scan::is_code(file) && tree.place_of(file).is_some_and(|place| is_linked(&tree.folders[place]))
+        {
             modules.insert(file.clone());
         }
     }
@@ -143,7 +170,8 @@ fn watched(tree: &Tree, loaded: &[String]) -> Vec<PathBuf> {
     for folder in tree.folders.values() {
         watched.insert(folder.join("package.json"));
         if is_linked(folder) {
-            let walk = WalkDir::new(folder).into_iter().filter_entry(|found| found.depth() == 0 || packages::is_used(found));
+            let walk =
+                WalkDir::new(folder).into_iter().filter_entry(|found| found.depth() == 0 || packages::is_used(found));
             watched.extend(walk.flatten().map(walkdir::DirEntry::into_path));
         }
     }
@@ -158,6 +186,7 @@ fn is_linked(folder: &Path) -> bool {
 fn package_name(specifier: &str) -> Option<&str> {
     let parts = if specifier.starts_with('@') { 2 } else { 1 };
     let name = specifier.match_indices('/').nth(parts - 1).map_or(specifier, |(end, _)| &specifier[..end]);
-    let is_package = !name.is_empty() && !name.starts_with(['.', '#']) && !name.contains(':') && !SHADOWED.contains(&specifier);
+    let is_package =
+        !name.is_empty() && !name.starts_with(['.', '#']) && !name.contains(':') && !SHADOWED.contains(&specifier);
     is_package.then_some(name)
 }

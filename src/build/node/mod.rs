@@ -44,7 +44,8 @@ pub fn build(project: &Project, workshop: &Workshop) -> Result<Vec<PathBuf>> {
     let sources = Sources::list(project)?;
     let name = [sources.entry.as_str(), project.export.as_deref().unwrap_or_default()].map(str::as_bytes);
     let key = cache::key([tools.key.as_bytes(), path_bytes(&project.root)].into_iter().chain(name));
-    let made = Memo::open(workshop.cache, key)?.recall_or(sources.stamp(), || make(project, &sources, &tools, workshop))?;
+    let made =
+        Memo::open(workshop.cache, key)?.recall_or(sources.stamp(), || make(project, &sources, &tools, workshop))?;
     let mut parts = made.paths;
     parts.insert(1, tools.data());
     Ok(parts)
@@ -66,7 +67,8 @@ fn make(project: &Project, sources: &Sources, tools: &Tools, workshop: &Workshop
     let archive = files::pack(&contents)?;
     let archive_key = blake3::hash(&archive);
     let own = workshop.cache.file(memo::KIND, archive_key, || Ok(archive))?;
-    let step = json!({ "step": "skill", "entry": sources.entry, "handlerName": project.export, "files": imports }).to_string();
+    let step =
+        json!({ "step": "skill", "entry": sources.entry, "handlerName": project.export, "files": imports }).to_string();
     let key = cache::key([libraries.keys[0].as_bytes(), &archive_key.as_bytes()[..], step.as_bytes()]);
     let component = workshop.cache.file(memo::KIND, key, || {
         let mut bench = Workbench::open(&[base.clone(), tools.data(), packages.clone(), own.clone()], workshop.cache)?;

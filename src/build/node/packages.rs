@@ -69,7 +69,8 @@ impl Tree {
         for (place, real) in &self.folders {
             // The bundles for browsers, which are larger than the rest of it.
             let unused = real.ends_with("aws-sdk").then(|| real.join("dist"));
-            let is_kept = |found: &DirEntry| found.depth() == 0 || is_used(found) && Some(found.path()) != unused.as_deref();
+            let is_kept =
+                |found: &DirEntry| found.depth() == 0 || is_used(found) && Some(found.path()) != unused.as_deref();
             // Symbolic links are not followed, and are not files.
             for file in WalkDir::new(real).into_iter().filter_entry(is_kept) {
                 let file = file?;
@@ -96,7 +97,11 @@ impl Tree {
     }
 }
 
-fn dependencies_of(folder: &Path, direct: &BTreeMap<String, PathBuf>, workshop: &Workshop) -> Result<BTreeMap<String, PathBuf>> {
+fn dependencies_of(
+    folder: &Path,
+    direct: &BTreeMap<String, PathBuf>,
+    workshop: &Workshop,
+) -> Result<BTreeMap<String, PathBuf>> {
     let manifest = manifest(folder)?;
     let mut found = BTreeMap::new();
     for name in declared(&manifest, &["dependencies", "optionalDependencies", "peerDependencies"]) {
@@ -115,5 +120,7 @@ fn dependencies_of(folder: &Path, direct: &BTreeMap<String, PathBuf>, workshop: 
 
 pub fn is_used(found: &DirEntry) -> bool {
     let name = found.file_name().to_string_lossy();
-    !name.starts_with('.') && !UNUSED_FOLDERS.contains(&&*name) && !UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    !name.starts_with('.')
+        && !UNUSED_FOLDERS.contains(&&*name)
+        && !UNUSED_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

@@ -57,12 +57,15 @@ pub fn track(module: &[u8]) -> Result<Vec<u8>> {
             id if id == SectionId::Function as u8 => types.encode(&mut entry),
             id if id == SectionId::Code as u8 => {
                 let (place, function) = (ConstExpr::i32_const(table_size.cast_signed()), [functions]);
-                ElementSection::new().active(None, &place, Elements::Functions(function[..].into())).append_to(&mut edited);
+                ElementSection::new()
+                    .active(None, &place, Elements::Functions(function[..].into()))
+                    .append_to(&mut edited);
                 callback().encode(&mut entry);
             }
             id if id == SectionId::Table as u8 => {
                 let minimum = u64::from(table_size) + 1;
-                let ty = TableType { element_type: RefType::FUNCREF, table64: false, minimum, maximum: None, shared: false };
+                let ty =
+                    TableType { element_type: RefType::FUNCREF, table64: false, minimum, maximum: None, shared: false };
                 TableSection::new().table(ty).append_to(&mut edited);
                 continue;
             }
@@ -131,7 +134,8 @@ impl Layout {
                     layout.table_size = tables.into_iter().next().context("no table")??.ty.initial.try_into()?;
                 }
                 Payload::MemorySection(memories) => {
-                    layout.memory = vec![0; usize::try_from(memories.into_iter().next().context("no memory")??.initial << 16)?];
+                    layout.memory =
+                        vec![0; usize::try_from(memories.into_iter().next().context("no memory")??.initial << 16)?];
                 }
                 Payload::DataSection(segments) => {
                     for segment in segments {

@@ -13,7 +13,8 @@ use crate::cache;
 /// Lambda's limit on a function's files.
 const MAX_BYTES: u64 = 250 << 20;
 /// TypeScript comes before `main`, which would name what an earlier build made of it.
-const BEFORE_MAIN: [&str; 7] = ["index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "src/index.ts", "src/index.mts"];
+const BEFORE_MAIN: [&str; 7] =
+    ["index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "src/index.ts", "src/index.mts"];
 const AFTER_MAIN: [&str; 2] = ["src/index.js", "src/index.mjs"];
 
 pub struct Sources {
@@ -42,11 +43,13 @@ impl Sources {
                     root.display(),
                     MAX_BYTES >> 20
                 );
-                stamp.extend([super::path_bytes(file.path()), b"\0", cache::fingerprint(&metadata).as_bytes()].concat());
+                stamp
+                    .extend([super::path_bytes(file.path()), b"\0", cache::fingerprint(&metadata).as_bytes()].concat());
                 files.push(file.into_path());
             }
         }
-        let entry = entry.strip_prefix(root).with_context(|| format!("`{}` is outside the skill's folder", entry.display()))?;
+        let entry =
+            entry.strip_prefix(root).with_context(|| format!("`{}` is outside the skill's folder", entry.display()))?;
         Ok(Self { entry: sandbox_path(TASK, entry), root: root.clone(), files, stamp })
     }
 

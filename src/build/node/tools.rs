@@ -26,7 +26,8 @@ pub struct Tools {
 
 impl Tools {
     pub fn get(workshop: &Workshop) -> Result<Self> {
-        let glue: Vec<&File> = ["node", "wit"].iter().filter_map(|name| RUNTIME.get_dir(name)).flat_map(files_in).collect();
+        let glue: Vec<&File> =
+            ["node", "wit"].iter().filter_map(|name| RUNTIME.get_dir(name)).flat_map(files_in).collect();
         let release = [env!("CARGO_PKG_VERSION"), RECIPE, WIT].map(str::as_bytes);
         let key = cache::key(glue.iter().map(|file| file.contents()).chain(release));
         let folder = workshop.cache.folder("node-runtime", key, |folder| {

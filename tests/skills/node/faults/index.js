@@ -62,7 +62,6 @@ const intents = {
   Spawn: async () => say(swallow(() => childProcess.execSync('true'))),
   Thread: async () => say(swallow(() => new Worker('./nested.js'))),
   AddOn: async () => say(swallow(() => require('./add-on.node').run())),
-  Read: async () => say(process.env.FILES.split(',').map((file) => swallow(() => fs.readFileSync(file, 'utf8')))),
   Write: async () => say([`${__dirname}/new`, '/tmp/new'].map((file) => swallow(() => fs.appendFileSync(file, 'x') ?? fs.readFileSync(file, 'utf8')))),
 };
 

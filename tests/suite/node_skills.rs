@@ -1,1 +1,0 @@
-//! Unmodified skills, built from source.

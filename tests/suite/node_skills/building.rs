@@ -1,0 +1,110 @@
+//! Finding a skill, what travels inside it, and what a change rebuilds.
+
+use crate::support::{Folder, Run};
+
+const CASES: &str = "cases: [{ name: a, turns: [{ request: LaunchRequest, says: one }] }]";
+
+/// A handler that speaks the value of an expression.
+fn speaking(expression: &str) -> String {
+    format!(
+        "async () => ({{ version: '1.0', response: {{ outputSpeech: {{ type: 'PlainText', text: {expression} }} }} }})"
+    )
+}
+
+fn skill(expression: &str, others: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new(others);
+    folder.write("skill/index.js", format!("exports.handler = {};", speaking(expression)));
+    folder.write("cases.yaml", CASES);
+    folder
+}
+
+fn test(folder: &Folder) -> Run {
+    folder.test("skill", &["cases.yaml"])
+}
+
+#[test]
+fn a_skill_that_cannot_load_exits_3_with_the_file_and_line() {
+    let faults = [
+        ("index.js", "// first\nconst a = ;", "index.js:2:", "SyntaxError"),
+        ("index.js", "\n\nrequire('./gone');", "index.js:3:", "Cannot find module './gone'"),
+        ("index.js", "require('left-out');", "index.js:1:", "Cannot find module 'left-out'"),
+        ("index.js", "require('./broken');", "broken.js:3:", "   3 | if (a b) {}"),
+        ("index.js", "require('./bad.json');", "bad.json:2", "SyntaxError"),
+        ("index.js", "exports.main = () => {};", "exports no function `handler`", "it exports `main`"),
+        ("index.ts", "\nconst a: = 1;", "index.ts:2:", "SyntaxError"),
+        ("index.mjs", "// first\nimport a from 'left-out';\na();", "index.mjs:2:", "Cannot find module 'left-out'"),
+    ];
+    for (name, source, place, message) in faults {
+        let others = [("skill/broken.js", "\n\nif (a b) {}"), ("skill/bad.json", "{\n,}"), ("cases.yaml", CASES)];
+        let folder = Folder::new(&others);
+        folder.write(&format!("skill/{name}"), source);
+        test(&folder).exits(3, &[place, message]);
+    }
+}
+
+#[test]
+fn an_optional_module_and_a_top_level_that_needs_the_case_still_build() {
+    let source = format!(
+        "try {{ require('optional'); }} catch {{}}\nconst word = process.env.WORD.trim();\nexports.main = {};",
+        speaking("word")
+    );
+    let folder = Folder::new(&[
+        ("skill/src/app.js", &source),
+        ("cases.yaml", &format!("given: {{ env: {{ WORD: one }} }}\n{CASES}")),
+    ]);
+    folder.test("skill", &["cases.yaml", "--handler", "src/app.main"]).passes(1);
+}
+
+#[test]
+fn an_edit_leaves_the_libraries_and_no_edit_runs_no_tool() {
+    let folder = skill("require('word')", &[("skill/node_modules/word/index.js", "module.exports = 'one';")]);
+    test(&folder).passes(1).exits(0, &["loading the skill's libraries"]);
+    folder.write("skill/index.js", format!("exports.handler = {};", speaking("require('word') + '!'")));
+    Run::of(folder.command(&["test", "skill", "cases.yaml"]).env("PATH", "")).fails(&["one!"]).lacks(&["libraries"]);
+    folder.write("skill/node_modules/word/index.js", "module.exports = 'two';");
+    test(&folder).fails(&["two!"]);
+}
+
+#[test]
+fn a_library_that_looks_at_the_world_while_it_loads_sees_the_cases() {
+    let packages = [
+        ("skill/node_modules/outer/package.json", r#"{ "dependencies": { "inner": "1" } }"#),
+        ("skill/node_modules/outer/index.js", "module.exports = require('inner') + ' ' + require('./year');"),
+        ("skill/node_modules/outer/year.js", "module.exports = new Date().getFullYear();"),
+        ("skill/node_modules/outer/node_modules/inner/index.js", "module.exports = process.env.WORD ?? 'unset';"),
+        ("skill/node_modules/inner/index.js", "module.exports = 'another version';"),
+    ];
+    let folder = skill("require('outer') + ' ' + require('inner')", &packages);
+    let case = |given, says| {
+        format!("- {{ name: {says}, given: {given}, turns: [{{ request: LaunchRequest, says: {says} }}] }}")
+    };
+    let plain = case("{ now: 2031-01-01T00:00:00Z }", "unset 2031 another version");
+    let set = case("{ now: 2032-01-01T00:00:00Z, env: { WORD: set } }", "set 2032 another version");
+    folder.write("cases.yaml", format!("cases:\n{plain}\n{set}"));
+    test(&folder).passes(2);
+}
+
+#[cfg(unix)]
+#[test]
+fn secrets_and_other_host_files_stay_outside() {
+    let secret = "not-for-the-skill";
+    let files = [".npmrc", ".ask/states.json", ".git/config", "../outside.txt"];
+    let folder = skill("''", &[("skill/own.txt", "own"), ("skill/.env", "env")]);
+    files.iter().for_each(|name| folder.write(&format!("skill/{name}"), secret));
+    let links = [("../outside.txt", "out"), ("..", "up"), (".npmrc", "hidden"), ("own.txt", "in")];
+    for (target, name) in links {
+        std::os::unix::fs::symlink(target, folder.path("skill").join(name)).unwrap();
+    }
+    let outside = folder.path("outside.txt").display().to_string();
+    let names = [&files[..], &["out", "up/outside.txt", "hidden", &outside, "own.txt", ".env", "in"]].concat();
+    let read = "(name) => { try { return require('fs').readFileSync(name); } catch (error) { return error.code; } }";
+    folder.write(
+        "skill/index.js",
+        format!("exports.handler = {};", speaking(&format!("{names:?}.map({read}).join(' ')"))),
+    );
+    folder.write("cases.yaml", CASES.replace("one", &format!("{}own env own", "ENOENT ".repeat(8))));
+    folder.run(&["build", "skill", "-o", "skill.wasm"]).exits(0, &[]);
+    folder.test("skill.wasm", &["cases.yaml"]).passes(1);
+    let built = std::fs::read(folder.path("skill.wasm")).unwrap();
+    assert!(!String::from_utf8_lossy(&built).contains(secret));
+}
