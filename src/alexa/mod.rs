@@ -39,6 +39,8 @@ pub struct Setup {
     pub user_id: String,
     pub access_token: Option<String>,
     pub permissions: Vec<String>,
+    /// The in-skill products, as the service APIs' account declares them.
+    pub products: Vec<Map<String, Value>>,
     pub device: Device,
     pub habits: Habits,
 }
@@ -175,6 +177,7 @@ impl Default for Setup {
             user_id: "amzn1.ask.account.TEST".into(),
             access_token: None,
             permissions: Vec::new(),
+            products: Vec::new(),
             device: Device::speaker(),
             habits: Habits::default(),
         }
