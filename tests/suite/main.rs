@@ -1,19 +1,31 @@
 //! One binary, so that the suite links once and its tests share built guests.
 
+mod bad_cases;
+mod bad_skills;
 mod botium;
+mod case_format;
 mod declarative_formats;
+mod determinism;
 mod devices;
 mod dialogs;
 mod dynamodb_parity;
+mod examples;
+mod expectations;
 mod explore;
 mod i18n_parity;
 mod init;
+mod matchers;
 mod mocha;
+mod mocks;
 mod node_skills;
 mod python_skills;
+mod reports;
 mod rules;
+mod selection;
 mod serve;
+mod sessions;
 mod simulate;
 mod support;
 mod test_options;
+mod toolchains;
 mod utterances;

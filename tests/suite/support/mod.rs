@@ -106,6 +106,18 @@ impl Folder {
         command
     }
 
+    /// With 2 GB of address space and a minute of CPU time.
+    pub fn capped(&self, arguments: &[&str]) -> Command {
+        let inner = self.command(arguments);
+        let mut command = Command::new("sh");
+        command
+            .args(["-c", "ulimit -v 2000000 && ulimit -t 60 && exec \"$@\"", "sh"])
+            .arg(inner.get_program())
+            .args(arguments);
+        command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(self.0.path());
+        command
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Run {
         Run::of(&mut self.command(arguments))
     }
@@ -170,4 +182,29 @@ impl From<Output> for Run {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
+}
+
+/// Runs each row as a case of one turn, twice: with an expectation that holds, and with one that must fail so.
+/// A row is the turn's other keys, the true expectation, the false one, and a part of its message.
+#[track_caller]
+pub fn check_both_ways(given: &str, rows: &[(&str, &str, &str, &str)]) {
+    let mut file = format!("given: {given}\ncases:\n");
+    for (turn, right, wrong, _) in rows {
+        file += &format!("  - turns: [{{ {turn}, {right} }}]\n  - turns: [{{ {turn}, {wrong} }}]\n");
+    }
+    let folder = Folder::new(&[("cases.yaml", &file)]);
+    folder.test(&probe(), &["cases.yaml", "--json", "report.json"]).fails(&[]);
+    let report = folder.json("report.json");
+    let cases = report["cases"].as_array().unwrap();
+    assert_eq!(cases.len(), 2 * rows.len());
+    let mut faults = Vec::new();
+    for ((_, right, wrong, message), pair) in rows.iter().zip(cases.chunks(2)) {
+        if pair[0]["status"] != "passed" {
+            faults.push(format!("`{right}` should pass: {}", pair[0]["mismatches"]));
+        }
+        if !pair[1]["mismatches"][0]["message"].as_str().is_some_and(|said| said.contains(message)) {
+            faults.push(format!("`{wrong}` should fail with `{message}`: {}", pair[1]["mismatches"]));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

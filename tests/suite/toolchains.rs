@@ -1,0 +1,1 @@
+//! Components straight from each toolchain.
