@@ -230,7 +230,13 @@ impl Input {
     /// A few words for a line of a transcript.
     pub fn label(&self) -> String {
         match self {
-            Self::Request { kind, .. } => kind.to_string(),
+            Self::Request { kind, fields } => {
+                let intent = fields.as_ref().and_then(|fields| fields.get("intent")).unwrap_or(&Value::Null);
+                let name = intent["name"].as_str().filter(|_| **kind == *request_types::INTENT).unwrap_or(kind);
+                let slots = intent["slots"].as_object().into_iter().flatten();
+                let filled = slots.filter_map(|(name, slot)| Some((name, slot["value"].as_str()?)));
+                filled.fold(name.to_owned(), |label, (name, value)| format!("{label} {name}={value}"))
+            }
             Self::Intent { intent, .. } => {
                 let filled = intent.slots.iter().filter(|(_, slot)| !slot.values.is_empty());
                 filled.fold(intent.name.clone(), |label, (name, slot)| {

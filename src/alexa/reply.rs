@@ -45,6 +45,15 @@ impl<'a> Reply<'a> {
         Speech::from_output(&self.body()["reprompt"]["outputSpeech"])
     }
 
+    /// The speech as the skill wrote it, less `<speak>` and the white space next to that.
+    pub fn verbatim_speech(self) -> Option<&'a str> {
+        verbatim(&self.body()["outputSpeech"])
+    }
+
+    pub fn verbatim_reprompt(self) -> Option<&'a str> {
+        verbatim(&self.body()["reprompt"]["outputSpeech"])
+    }
+
     /// Each directive with its type.
     pub fn directives(self) -> impl Iterator<Item = (&'a str, &'a Value)> + Clone {
         let directives = self.body()["directives"].as_array().map_or(&[][..], Vec::as_slice);
@@ -82,4 +91,12 @@ impl<'a> Reply<'a> {
 
 pub fn steers_dialog(kind: &str) -> bool {
     matches!(kind, DELEGATE | ELICIT_SLOT | CONFIRM_SLOT | CONFIRM_INTENT)
+}
+
+fn verbatim(output: &Value) -> Option<&str> {
+    if output["type"] == "PlainText" {
+        return output["text"].as_str();
+    }
+    let ssml = output["ssml"].as_str()?;
+    Some(ssml.strip_prefix("<speak>").and_then(|rest| rest.strip_suffix("</speak>")).map_or(ssml, str::trim))
 }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
+pub use self::node::{Fault, to_commonjs};
 pub use self::project::{Language, Project};
 use crate::cache::Cache;
 

@@ -74,6 +74,11 @@ pub const HABITS: &[Key] = &[
     key("writtenRequestsOnly", Flag, "No player events, no delegation and no notice of an error are sent."),
     key("anyTable", Flag, "A table that is not declared exists all the same."),
     key("lenientRules", Flag, "A rule whose level is not set only warns."),
+    key(
+        "verbatimSpeech",
+        Flag,
+        "Speech keys and `question-mark` read the response's own text, tags and spaces included.",
+    ),
     key("session", Choice(&["alexa", "untilEnded", "endless"]), "When a session ends."),
     key("attributes", Choice(&["replace", "keep", "merge"]), "What a response does to the session's attributes."),
 ];
@@ -178,6 +183,7 @@ pub const MODIFIERS: &[Key] = &[
     key("as", Text, "Another user, on the same instance."),
     key("coldStart", Flag, "A new instance first. Mocks and sessions stay."),
     key("faults", List(&Fields(&[FAULT])), "Calls that fail in this turn."),
+    key("http", List(&Fields(&[STUB])), "Stubs for this turn. They go before the service APIs and the case's stubs."),
     key("capture", Map(&Either(&[Text, MATCHER])), "Variables, each from a JSONPath into the response, or from `$js`."),
     key("when", Text, "JavaScript that sees the previous turn. If it gives `false`, this turn is left out."),
     key("snapshot", Flag, "Compares the response and the stored changes with a file beside the case."),

@@ -138,7 +138,9 @@ impl Library {
     pub(super) fn apply_flags(&self, given: &mut Given) {
         given.mocks.seed = self.flags.seed.unwrap_or(given.mocks.seed);
         given.models = self.flag_models.clone().or(given.models.take());
-        given.hooks = self.flag_hooks.clone().or(given.hooks.take());
+        // A translation's scripts only work with the hooks that came with them.
+        let translated = given.hooks.take_if(|hooks| !hooks.is_file());
+        given.hooks = translated.or(self.flag_hooks.clone()).or(given.hooks.take());
     }
 
     /// Adds to the count of the whole run's expansion, and gives the total.

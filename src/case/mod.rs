@@ -33,6 +33,7 @@ use crate::alexa::model::Model;
 use crate::alexa::rules::{Level, Rule};
 use crate::locale::Locale;
 use crate::mocks::faults::Fault;
+use crate::mocks::stubs::Stub;
 use crate::script::Script;
 use crate::source::{Mistake, Place};
 
@@ -94,6 +95,7 @@ pub struct Modifiers {
     pub user: Option<String>,
     pub cold_start: Option<Place>,
     pub faults: Vec<(Fault, Place)>,
+    pub stubs: Option<(Vec<Stub>, Place)>,
     pub captures: Vec<Capture>,
     /// The turn is left out when this gives `false`.
     pub condition: Option<(Script, Place)>,
@@ -158,6 +160,7 @@ impl Turn {
         let modifiers = self.modifiers();
         let stored = modifiers.stored_attributes.as_ref().map(|(_, place)| place);
         let modifier = stored.or(modifiers.cold_start.as_ref()).or(modifiers.faults.first().map(|(_, place)| place));
+        let modifier = modifier.or(modifiers.stubs.as_ref().map(|(_, place)| place));
         let expectation = || self.expectations.iter().find(|expectation| expectation.check.needs_mock());
         modifier.cloned().or_else(|| Some(self.place.source.place(expectation()?.span)))
     }

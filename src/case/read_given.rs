@@ -101,6 +101,7 @@ impl Layer<'_> {
                         reader.choice(value, "habit", &attributes, |(name, _)| name).unwrap_or_default().1
                 }
                 "writtenRequestsOnly" => habits.written_requests_only = reader.flag(value).unwrap_or_default(),
+                "verbatimSpeech" => given.rules.is_verbatim = reader.flag(value).unwrap_or_default(),
                 "anyTable" => given.mocks.any_table = reader.flag(value).unwrap_or_default(),
                 _ => given.rules.is_lenient = reader.flag(value).unwrap_or_default(),
             }

@@ -133,7 +133,7 @@ fn table_key(reader: &mut Reader, node: &Node) -> Option<KeySpec> {
     Some(KeySpec { name: reader.string(node.get("name")?)?, kind: kind.map(|(_, kind)| kind) })
 }
 
-fn stub(reader: &mut Reader, node: &Node) -> Option<Stub> {
+pub fn stub(reader: &mut Reader, node: &Node) -> Option<Stub> {
     let (mut method, mut url, mut delay) = (None, None, None);
     let mut response = HttpResponse::empty(200);
     let mut content_type = None;

@@ -60,7 +60,8 @@ impl DeferredTurn for Deferred {
     }
 
     fn needs_mock(&self) -> Option<Place> {
-        let keys = ["withStoredAttributes", "coldStart", "faults", "storesAttributes", "hasItems", "calls", "logs"];
+        let keys =
+            ["withStoredAttributes", "coldStart", "faults", "http", "storesAttributes", "hasItems", "calls", "logs"];
         keys.iter().find_map(|key| self.node.get(key)).map(|node| self.source.place(node.span))
     }
 }
@@ -132,6 +133,11 @@ fn modifier(reader: &mut Reader, given: &Given, key: &str, node: &Node, modifier
         "faults" => {
             let faults = reader.filled_list(node, "fault").iter();
             modifiers.faults = faults.filter_map(|node| Some((fault(reader, node)?, reader.place(node)))).collect();
+        }
+        "http" => {
+            let stubs =
+                reader.filled_list(node, "stub").iter().filter_map(|node| super::read_stores::stub(reader, node));
+            modifiers.stubs = Some((stubs.collect(), reader.place(node)));
         }
         "capture" => {
             modifiers.captures =

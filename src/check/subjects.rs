@@ -12,6 +12,9 @@ use crate::alexa::reply::{self, Reply};
 use crate::case::Subject;
 use crate::case::matcher::{Matcher, Test};
 
+const NO_SPEECH: [&str; 2] = ["there is no speech", "there is speech"];
+const NO_REPROMPT: [&str; 2] = ["there is no reprompt", "there is a reprompt"];
+
 enum Reading<'a> {
     Speech(&'a str, Actual<'a>),
     /// With what to say when it is wrongly true, and wrongly false.
@@ -67,12 +70,18 @@ fn read<'a>(observed: &Observed<'a>, subject: &'a Subject) -> Reading<'a> {
         None => Reading::Absent(format!("there is no {noun}").into()),
     };
     match subject {
+        Subject::Speech | Subject::Reprompt | Subject::SaysNothing | Subject::RepromptsNothing
+            if observed.levels.is_verbatim =>
+        {
+            record.response().map_or_else(
+                || Reading::Unknowable(NOT_CALLED.into()),
+                |response| read_verbatim(Reply(response), subject),
+            )
+        }
         Subject::Speech => speech("speech", &outcome.speech),
         Subject::Reprompt => speech("reprompt", &outcome.reprompt),
-        Subject::SaysNothing => Reading::Flag(outcome.speech.is_none(), ["there is no speech", "there is speech"]),
-        Subject::RepromptsNothing => {
-            Reading::Flag(outcome.reprompt.is_none(), ["there is no reprompt", "there is a reprompt"])
-        }
+        Subject::SaysNothing => Reading::Flag(outcome.speech.is_none(), NO_SPEECH),
+        Subject::RepromptsNothing => Reading::Flag(outcome.reprompt.is_none(), NO_REPROMPT),
         Subject::EndsSession => {
             Reading::Flag(!outcome.session_is_open, ["the session ended", "the session stayed open"])
         }
@@ -109,6 +118,18 @@ fn read<'a>(observed: &Observed<'a>, subject: &'a Subject) -> Reading<'a> {
         _ => record
             .response()
             .map_or_else(|| Reading::Unknowable(NOT_CALLED.into()), |response| read_response(Reply(response), subject)),
+    }
+}
+
+fn read_verbatim<'a>(reply: Reply, subject: &Subject) -> Reading<'a> {
+    let text = |noun, text: Option<&str>| {
+        text.map_or_else(|| Reading::Absent(format!("there is no {noun}").into()), |text| owned(noun, text.into()))
+    };
+    match subject {
+        Subject::Speech => text("speech", reply.verbatim_speech()),
+        Subject::Reprompt => text("reprompt", reply.verbatim_reprompt()),
+        Subject::SaysNothing => Reading::Flag(reply.verbatim_speech().is_none(), NO_SPEECH),
+        _ => Reading::Flag(reply.verbatim_reprompt().is_none(), NO_REPROMPT),
     }
 }
 

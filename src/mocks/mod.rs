@@ -55,6 +55,8 @@ pub struct Mocks {
     pub dynamodb: DynamoDb,
     pub s3: S3,
     pub faults: Faults,
+    /// For the current turn. They go before the service APIs and the case's stubs.
+    pub turn_stubs: Vec<Stub>,
     pub journal: Journal,
     /// Whose request the skill is handling.
     pub visitor: Visitor,
@@ -153,6 +155,7 @@ impl Mocks {
             s3: S3::new(setup.buckets.clone(), clock.clone()),
             services: Services::new(setup.account.clone(), clock.clone()),
             faults: Faults::default(),
+            turn_stubs: Vec::new(),
             journal: Journal::default(),
             visitor: Visitor::default(),
             picks: setup.random(Stream::Translations),

@@ -87,6 +87,9 @@ impl Mocks {
     }
 
     fn answer(&mut self, request: &HttpRequest, call: &mut Call) -> Routed {
+        if let Some(routed) = stubbed(&self.turn_stubs, request) {
+            return routed;
+        }
         let mut hint = stubs::stub_to_add(request);
         let mocked = match call.service {
             Service::S3 => self.answer_s3(request, call, &mut hint),
@@ -96,8 +99,8 @@ impl Mocks {
         if let Some(response) = mocked {
             return Delayed::at_once(Ok(response));
         }
-        if let Some(stub) = self.setup.stubs.iter().find(|stub| stub.answers(request)) {
-            return Delayed { value: Ok(stub.response.clone()), delay: stub.delay };
+        if let Some(routed) = stubbed(&self.setup.stubs, request) {
+            return routed;
         }
         let message = format!("nothing answers {} {}", request.method, request.url);
         self.journal.problem(message.clone(), Some(hint));
@@ -145,6 +148,11 @@ impl Mocks {
         call.spoken = answer.progressive_speech;
         Some(answer.response)
     }
+}
+
+fn stubbed(stubs: &[stubs::Stub], request: &HttpRequest) -> Option<Routed> {
+    let stub = stubs.iter().find(|stub| stub.answers(request))?;
+    Some(Delayed { value: Ok(stub.response.clone()), delay: stub.delay })
 }
 
 fn delay_of(fault: Option<Effect>) -> Duration {

@@ -44,6 +44,10 @@ impl Hooks {
         data.map(Option::unwrap_or_default).map_err(Mistake::new)
     }
 
+    pub fn is_file(&self) -> bool {
+        true
+    }
+
     pub(super) fn path(&self) -> std::path::Display<'_> {
         self.source.path.display()
     }

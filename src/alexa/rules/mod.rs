@@ -50,6 +50,8 @@ pub struct Levels {
     chosen: [Option<Level>; Rule::ALL.len()],
     /// A rule whose level nobody chose at most warns.
     pub is_lenient: bool,
+    /// Speech is the response's own text, and not what the user hears.
+    pub is_verbatim: bool,
 }
 
 #[derive(Clone, Debug)]

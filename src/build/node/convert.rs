@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::scan::{matches, pattern};
 use super::tools::Tools;
 use super::{Contents, TASK};
-use crate::build::tool;
+use crate::build::{Workshop, tool};
 
 /// The runtime looks in these folders for what a file became, and for its source map.
 const CODE: &str = "/.sandbox/code";
@@ -44,10 +44,10 @@ static FAULT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[ERROR\] (.*)\n\n +(
 /// A syntax error.
 pub struct Fault {
     pub file: String,
-    line: usize,
+    pub line: usize,
     /// In bytes, from 0.
-    column: usize,
-    message: String,
+    pub column: usize,
+    pub message: String,
 }
 
 struct Job {
@@ -60,6 +60,16 @@ struct Job {
 /// What the runtime will run for this file.
 pub fn runnable<'a>(file: &str, contents: &'a Contents) -> &'a [u8] {
     contents.get(&format!("{CODE}{file}")).or(contents.get(file)).map_or(&[], Vec::as_slice)
+}
+
+/// One file that is no part of a skill, such as a test: its code, and the `mappings` of its source map.
+pub fn to_commonjs(name: &str, text: &str, workshop: &Workshop) -> Result<Result<(String, String), Fault>> {
+    let mut contents = Contents::from([(name.to_owned(), text.into())]);
+    let faults = convert(&[name.to_owned()].into(), &mut contents, None, &Tools::get(workshop)?)?;
+    let map = contents.get(&format!("{MAPS}{name}")).map(|map| serde_json::from_slice::<Value>(map)).transpose()?;
+    let mappings = map.as_ref().and_then(|map| map["mappings"].as_str()).unwrap_or_default().to_owned();
+    let code = String::from_utf8_lossy(runnable(name, &contents)).into_owned();
+    Ok(faults.into_iter().next().map_or(Ok((code, mappings)), Err))
 }
 
 /// Adds to `contents` what those of `files` that are not CommonJS become. `project` may hold a `tsconfig.json`.

@@ -20,6 +20,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 
+pub use self::convert::{Fault, to_commonjs};
 use self::libraries::Wanted;
 use self::memo::{Made, Memo};
 use self::sources::Sources;
