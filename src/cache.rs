@@ -62,24 +62,35 @@ impl Cache {
         })
     }
 
-    /// The hash of a file's content, which is read again only when the file has changed.
-    pub fn digest(&self, path: &Path) -> io::Result<Hash> {
-        let metadata = fs::metadata(path)?;
-        let current = fingerprint(&metadata);
-        let key = blake3::hash(std::path::absolute(path)?.as_os_str().as_encoded_bytes());
-        let memo = self.root.as_ref().map(|root| entry_path(root, "digest", key));
-        if let Some((hash, recorded)) = memo.as_deref().and_then(read_receipt).as_deref().and_then(parse_receipt)
-            && recorded == current
+    /// Something that follows from a file's content. It is worked out again only when the file has changed.
+    pub fn fact_about(
+        &self,
+        topic: &str,
+        path: &Path,
+        metadata: &Metadata,
+        work_out: impl FnOnce() -> Result<String>,
+    ) -> Result<String> {
+        let name = key([topic.as_bytes(), std::path::absolute(path)?.as_os_str().as_encoded_bytes()]);
+        let memo = self.root.as_ref().map(|root| entry_path(root, "fact", name));
+        // It vouches for the fact as well as for the file, so that a damaged note is no note.
+        let seal = |fact: &str| key([&fingerprint(metadata), fact]);
+        if let Some((sealed, fact)) = memo.as_deref().and_then(read_receipt).as_deref().and_then(parse_receipt)
+            && sealed == seal(fact)
         {
-            return Ok(hash);
+            return Ok(fact.to_owned());
         }
-        let settled = age(&metadata) > SETTLING;
-        let hash = hash_file(path)?;
+        let settled = age(metadata) > SETTLING;
+        let fact = work_out()?;
         if let Some(memo) = memo.filter(|_| settled) {
             // Only time is lost without it.
-            let _ = atomic::write(&receipt_path(&memo), format!("{hash} {current}").as_bytes());
+            let _ = atomic::write(&receipt_path(&memo), format!("{} {fact}", seal(&fact)).as_bytes());
         }
-        Ok(hash)
+        Ok(fact)
+    }
+
+    /// Whether new entries outlive this run.
+    pub fn is_lasting(&self) -> bool {
+        self.root.is_some() && self.scratch.get().is_none()
     }
 
     fn roots(&self) -> impl Iterator<Item = &Path> {

@@ -77,6 +77,24 @@ pub fn inner_markup(ssml: &str) -> Cow<'_, str> {
     collapse(inside)
 }
 
+/// Botium's normal form. Any tag that starts with `<p` or `<br` leaves a space, `<prosody>` and `<break>` too.
+pub fn strip_tags(text: &str) -> String {
+    let mut words = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, (tag, after))) =
+        rest.split_once('<').and_then(|(before, open)| Some((before, open.split_once('>')?)))
+    {
+        words.push_str(before);
+        if tag.starts_with('p') || tag.starts_with("br") || tag == "/p" {
+            words.push(' ');
+        }
+        rest = after;
+    }
+    let words = (words + rest).replace(|character: char| character.is_ascii_control(), " ");
+    let entities = [("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"), ("&#39;", "'"), ("&quot;", "\"")];
+    collapse(&entities.iter().fold(words, |words, (entity, character)| words.replace(entity, character))).into_owned()
+}
+
 /// Trimmed, with one space for each run of white space.
 pub fn collapse(text: &str) -> Cow<'_, str> {
     let text = text.trim();

@@ -62,8 +62,10 @@ pub fn cases(library: &Library, source: &Arc<Source>, root: &Node, settings: &Ar
         reader.mistakes.extend(mistakes);
     }
     if root.get("shared").and_then(|flag| reader.flag(flag)) == Some(true) {
-        for own in nodes.iter().filter_map(|node| node.get("given")) {
-            reader.error(own, "shared cases have one set of mocks, so they cannot have a `given` of their own");
+        let is_locale = |(key, _): &(Node, Node)| matches!(key.text(), "locale" | "locales");
+        let sets_more = |own: &&Node| own.as_map().is_none_or(|entries| !entries.iter().all(is_locale));
+        for own in nodes.iter().filter_map(|node| node.get("given")).filter(sets_more) {
+            reader.error(own, "shared cases have one set of mocks, so their own `given` can only set `locale`");
         }
         cases.iter_mut().for_each(|case| case.is_shared = true);
         cases.sort_by_key(|case| given.locales.iter().position(|&locale| locale == case.locale));

@@ -30,6 +30,10 @@ pub struct Given {
     pub rules: Levels,
     pub limits: Limits,
     pub hooks: Option<Arc<Hooks>>,
+    /// Words that the model does not understand fail nothing; the skill is just not called.
+    pub allows_unresolved_words: bool,
+    /// Set when replies wait in a queue and each turn reads one. It stands for a reply without speech.
+    pub silent_message: Option<&'static str>,
     /// The first setting that only the sandbox can honour.
     pub needs_mock: Option<Place>,
     environment: Arc<Vec<(String, String)>>,
@@ -50,6 +54,8 @@ impl Default for Given {
             rules: Levels::default(),
             limits: Limits::default(),
             hooks: None,
+            allows_unresolved_words: false,
+            silent_message: None,
             needs_mock: None,
             environment: Arc::default(),
             variables: Arc::default(),

@@ -2,24 +2,31 @@
 
 use serde_json::Map;
 
-use super::{keys, units};
+use super::{Computed, keys, units};
 use crate::alexa::model::{Confirmation, Entity, Intent, Resolution, Slot, SlotValue};
 use crate::alexa::{Input, PlayerEvent, request_types};
 use crate::document::{Node, Reader};
 use crate::script::Script;
 use crate::suggest;
 
-/// `key` is the turn's input key. Slots that a script computes are left unfilled and added to `computed`.
+/// `key` is the turn's input key. Parts that a script computes are left empty and added to `computed`.
 pub fn read(
     reader: &mut Reader,
     turn: &Node,
     key: &str,
     node: &Node,
-    computed: &mut Vec<(String, Script)>,
+    computed: &mut Vec<(Computed, Script)>,
 ) -> Option<Input> {
     match key {
         "request" => request(reader, node),
         "intent" => intent(reader, turn, node, computed),
+        "user"
+            if let Some([(key, script)]) = node.as_map()
+                && key.text() == "$js" =>
+        {
+            computed.push((Computed::Words, reader.parsed(script, Script::compile)?));
+            Some(Input::Utterance(String::new()))
+        }
         "user" => reader.string(node).map(Input::Utterance),
         "silence" if reader.flag(node)? => Some(Input::Silence),
         "silence" => reader.expected(node, "`true`"),
@@ -49,7 +56,7 @@ fn request(reader: &mut Reader, node: &Node) -> Option<Input> {
     Some(Input::Request { kind: kind.into(), fields: (!fields.is_empty()).then(|| Box::new(fields)) })
 }
 
-fn intent(reader: &mut Reader, turn: &Node, name: &Node, computed: &mut Vec<(String, Script)>) -> Option<Input> {
+fn intent(reader: &mut Reader, turn: &Node, name: &Node, computed: &mut Vec<(Computed, Script)>) -> Option<Input> {
     let mut intent = Intent { confirmation: confirmation(reader, turn), ..Intent::default() };
     let dialog_state =
         turn.get("dialogState").and_then(|state| reader.one_of(state, "dialog state", keys::DIALOG_STATES));
@@ -57,7 +64,9 @@ fn intent(reader: &mut Reader, turn: &Node, name: &Node, computed: &mut Vec<(Str
     intent.slots.reserve_exact(slots.len());
     for (name, node) in slots {
         if let Some(script) = node.get("$js") {
-            computed.extend(reader.parsed(script, Script::compile).map(|script| (name.text().to_owned(), script)));
+            computed.extend(
+                reader.parsed(script, Script::compile).map(|script| (Computed::Slot(name.text().to_owned()), script)),
+            );
         }
         intent.slots.insert(name.text().to_owned(), slot(reader, node));
     }

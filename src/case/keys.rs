@@ -79,6 +79,16 @@ pub const HABITS: &[Key] = &[
         Flag,
         "Speech keys and `question-mark` read the response's own text, tags and spaces included.",
     ),
+    key(
+        "unresolvedWords",
+        Flag,
+        "Words that the model does not understand fail nothing; the skill is just not called.",
+    ),
+    key(
+        "messages",
+        Choice(&["simulation", "invocation"]),
+        "Speech keys read the oldest unread message, as Botium does under that API. A progressive response is one.",
+    ),
     key("session", Choice(&["alexa", "untilEnded", "endless"]), "When a session ends."),
     key("attributes", Choice(&["replace", "keep", "merge"]), "What a response does to the session's attributes."),
 ];
@@ -149,7 +159,7 @@ pub const LIMITS: &[Key] = &[
 pub const INPUTS: &[Key] = &[
     key("request", Either(&[Text, OBJECT]), "A request type, or a request with its `type` and any fields."),
     key("intent", Text, "The name of an intent."),
-    key("user", Text, "Words, for the interaction model to understand."),
+    key("user", Either(&[Text, MATCHER]), "Words, for the interaction model to understand, or `$js` that gives them."),
     key("silence", Flag, "The user says nothing until the session ends."),
     key("player", Choice(&crate::alexa::PlayerEvent::NAMES), "Moves the audio player."),
     key("wait", Text, "Moves the clock on, such as `2d`. An open session ends."),
@@ -180,6 +190,7 @@ pub const MODIFIERS: &[Key] = &[
     key("envelope", OBJECT, "A JSON merge patch on the request envelope."),
     key("rules", RULES, "For this turn."),
     key("repeat", Count, "Sends it this many times, checking each."),
+    key("after", Text, "The clock moves on by this much first. An open session stays open."),
     key("as", Text, "Another user, on the same instance."),
     key("coldStart", Flag, "A new instance first. Mocks and sessions stay."),
     key("faults", List(&Fields(&[FAULT])), "Calls that fail in this turn."),

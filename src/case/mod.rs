@@ -21,6 +21,7 @@ pub mod write;
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 use serde_json_path::JsonPath;
@@ -83,8 +84,10 @@ pub struct Turn {
 
 #[derive(Clone, Debug, Default)]
 pub struct Modifiers {
-    /// Slots whose values come from the previous response.
-    pub computed_slots: Vec<(String, Script)>,
+    /// The parts of the input that come from scripts, which see the previous response.
+    pub computed: Vec<(Computed, Script)>,
+    /// The clock moves on by this much first.
+    pub after: Option<Duration>,
     pub session_attributes: Option<Map<String, Value>>,
     pub stored_attributes: Option<(Value, Place)>,
     /// With that locale's model.
@@ -100,6 +103,12 @@ pub struct Modifiers {
     /// The turn is left out when this gives `false`.
     pub condition: Option<(Script, Place)>,
     pub snapshot: Option<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Computed {
+    Slot(String),
+    Words,
 }
 
 #[derive(Clone, Debug)]

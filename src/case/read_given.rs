@@ -102,6 +102,12 @@ impl Layer<'_> {
                 }
                 "writtenRequestsOnly" => habits.written_requests_only = reader.flag(value).unwrap_or_default(),
                 "verbatimSpeech" => given.rules.is_verbatim = reader.flag(value).unwrap_or_default(),
+                "unresolvedWords" => given.allows_unresolved_words = reader.flag(value).unwrap_or_default(),
+                "messages" => {
+                    let silences = [("simulation", ""), ("invocation", "no text response from skill")];
+                    given.silent_message =
+                        reader.choice(value, "habit", &silences, |(name, _)| name).map(|(_, silence)| silence);
+                }
                 "anyTable" => given.mocks.any_table = reader.flag(value).unwrap_or_default(),
                 _ => given.rules.is_lenient = reader.flag(value).unwrap_or_default(),
             }
@@ -176,7 +182,10 @@ impl Layer<'_> {
                     account.address.extend(text_fields(reader, value, "address field", services::ADDRESS_FIELDS))
                 }
                 "settings" => account.settings.extend(text_fields(reader, value, "setting", services::SETTINGS_FIELDS)),
-                _ => account.products = reader.list(value).iter().map(|node| product(reader, node)).collect(),
+                _ => {
+                    account.products = reader.list(value).iter().map(|node| product(reader, node)).collect();
+                    alexa.products.clone_from(&account.products);
+                }
             }
         }
         if let Err(message) = given.mocks.account.validate() {

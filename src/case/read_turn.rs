@@ -98,10 +98,10 @@ fn turn(reader: &mut Reader, given: &Given, node: &Node) -> Option<Turn> {
         }
         return None;
     };
-    let mut computed_slots = Vec::new();
-    let input = input::read(reader, node, key, value, &mut computed_slots)?;
-    if !computed_slots.is_empty() {
-        modifiers.get_or_insert_default().computed_slots = computed_slots;
+    let mut computed = Vec::new();
+    let input = input::read(reader, node, key, value, &mut computed)?;
+    if !computed.is_empty() {
+        modifiers.get_or_insert_default().computed = computed;
     }
     if matches!(input, Input::Wait(_)) {
         for expectation in expectations.iter().filter(|expectation| !expectation.check.is_about_state()) {
@@ -128,6 +128,7 @@ fn modifier(reader: &mut Reader, given: &Given, key: &str, node: &Node, modifier
         "envelope" => modifiers.envelope = Some(reader.object(node).into()),
         "rules" => modifiers.rules = read_given::rules(reader, node),
         "repeat" => modifiers.repeat = reader.count(node, 1..=MAX_REPEAT),
+        "after" => modifiers.after = reader.parsed(node, super::units::duration),
         "as" => modifiers.user = reader.string(node),
         "coldStart" => modifiers.cold_start = reader.flag(node).filter(|&cold| cold).map(|_| reader.place(node)),
         "faults" => {

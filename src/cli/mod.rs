@@ -7,10 +7,12 @@ mod explore;
 mod init;
 mod invoke;
 mod list;
+mod optimise;
 mod selection;
 mod serve;
 mod simulate;
 mod skill;
+mod talk;
 mod test;
 
 use std::io::{self, Write};
@@ -34,7 +36,8 @@ Exit codes:
   4  no case was selected
 
 Environment:
-  SKILL_SANDBOX_CACHE  the folder for compiled code, built skills and build tools";
+  SKILL_SANDBOX_CACHE     the folder for compiled code, built skills and build tools
+  SKILL_SANDBOX_COMPILER  `winch` or `cranelift`, to use that one alone";
 
 /// Hermetic, deterministic tests for Alexa skills, run in a WebAssembly sandbox.
 #[derive(Parser)]
@@ -59,6 +62,8 @@ enum Command {
     Convert(convert::Args),
     Init(init::Args),
     List(list::Args),
+    #[command(hide = true)]
+    Optimise(optimise::Args),
     /// Print the JSON Schema of case files and settings, for editors
     Schema,
     /// Print the WIT package that components are built against
@@ -90,6 +95,7 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Serve(args) => serve::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Optimise(args) => optimise::run(&args),
         Command::List(args) => list::run(&args),
         Command::Schema => print(format!("{:#}\n", crate::case::schema()).as_bytes()),
         Command::Wit => print(crate::build::WIT.as_bytes()),

@@ -69,11 +69,16 @@ impl SkillArgs {
         self.settings.library(self.endpoint().is_none().then_some(&self.skill))
     }
 
-    /// The settings of a command that has no case file: those at or above the skill, or else the current folder.
+    /// The settings of a command that has no case file.
     pub fn given(&self, library: &Library) -> Result<Arc<Given>, Stop> {
+        Ok(library.settings(self.settings_folder(library))?)
+    }
+
+    /// The skill's folder if there are settings at or above it, or else the current folder.
+    pub fn settings_folder(&self, library: &Library) -> &Path {
         let beside_skill = if self.skill.is_dir() { Some(&*self.skill) } else { self.skill.parent() };
         let folder = beside_skill.filter(|folder| self.endpoint().is_none() && library.settings_file(folder).is_some());
-        Ok(library.settings(folder.unwrap_or(Path::new(".")))?)
+        folder.unwrap_or(Path::new("."))
     }
 
     /// Builds it first if it is source. `instances` is the most that will be alive at once.
@@ -87,7 +92,11 @@ impl SkillArgs {
         } else {
             build(&self.skill, self.handler.as_deref(), &cache)?
         };
-        Ok(Skill::load(&parts, &cache, instances)?)
+        let skill = Skill::load(&parts, &cache, instances)?;
+        if skill.is_worth_optimising() {
+            super::optimise::start_in_background(&parts[0]);
+        }
+        Ok(skill)
     }
 
     pub fn rerun(&self) -> Rerun {

@@ -5,7 +5,7 @@
 mod alexa_tester;
 mod ask_dialog;
 mod bespoken;
-mod botium;
+pub mod botium;
 mod mocha;
 
 use std::path::Path;

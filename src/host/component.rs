@@ -12,9 +12,10 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre, Linker};
 use wasmtime_wasi_http::p2::bindings::ProxyIndices;
 
 use super::bindings::HandlerError;
+use super::compiled::{self, Compiled, Original};
 use super::files::Files;
 use super::state::State;
-use super::{bindings, compiled, engine, filesystem, node, wasi};
+use super::{bindings, filesystem, node, split, wasi};
 use crate::cache::Cache;
 
 const MAX_COMPONENT_BYTES: u64 = 1 << 30;
@@ -25,6 +26,7 @@ pub struct Linked {
     pub pre: InstancePre<State>,
     pub export: Export,
     pub files: Arc<Files>,
+    pub is_worth_optimising: bool,
 }
 
 pub enum Export {
@@ -36,21 +38,26 @@ impl Linked {
     pub fn load(parts: &[PathBuf], cache: &Cache, instances: usize) -> Result<Self> {
         let path = parts.first().context("no component was given")?;
         let load = || {
-            let contents = parts.iter().map(|part| map(part)).collect::<Result<Vec<_>>>()?;
-            check_header(&contents[0])?;
-            let engine = engine::new(instances)?;
-            let component = compiled::component(&engine, path, &contents[0], cache).context("it does not compile")?;
-            let files = Arc::new(Files::from_parts(&contents)?);
-
-            let pre = linker(&engine)?.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
-            anyhow::Ok(Self { export: find_export(&component, &pre)?, pre, files })
+            let original = open(path)?;
+            let Compiled { component, modules, is_worth_optimising } =
+                compiled::load(&original, cache, instances).context("it does not compile")?;
+            let archives = parts[1..].iter().map(|part| Ok(map(part)?.bytes));
+            let files = Arc::new(Files::from_parts(
+                &[Ok(original.bytes)].into_iter().chain(archives).collect::<Result<Vec<_>>>()?,
+            )?);
+            let mut linker = linker(component.engine())?;
+            for (position, module) in modules.iter().enumerate() {
+                linker.root().module(&split::import_name(position), module)?;
+            }
+            let pre = linker.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
+            anyhow::Ok(Self { export: find_export(&component, &pre)?, pre, files, is_worth_optimising })
         };
         load().with_context(|| format!("cannot load `{}`", path.display()))
     }
 }
 
 /// Everything that a skill may import.
-pub fn linker(engine: &Engine) -> Result<Linker<State>> {
+fn linker(engine: &Engine) -> Result<Linker<State>> {
     let mut linker = Linker::new(engine);
     wasi::add_to_linker(&mut linker)?;
     filesystem::add_to_linker(&mut linker)?;
@@ -59,13 +66,20 @@ pub fn linker(engine: &Engine) -> Result<Linker<State>> {
     Ok(linker)
 }
 
-fn map(path: &Path) -> Result<Bytes> {
+pub fn open(path: &Path) -> Result<Original<'_>> {
+    let original = map(path)?;
+    check_header(&original.bytes)?;
+    Ok(original)
+}
+
+fn map(path: &Path) -> Result<Original<'_>> {
     let file = File::open(path)?;
-    let size = file.metadata()?.len();
+    let metadata = file.metadata()?;
+    let size = metadata.len();
     ensure!(size <= MAX_COMPONENT_BYTES, "it is larger than the limit of {} GiB", MAX_COMPONENT_BYTES >> 30);
     ensure!(size > 0, "it is empty");
     // SAFETY: compilers and `build` replace a component by renaming, which leaves the mapped file as it was.
-    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?))
+    Ok(Original { path, metadata, bytes: Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?) })
 }
 
 fn check_header(bytes: &[u8]) -> Result<()> {

@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use wasmtime::{Config, Enabled, Engine, InstanceAllocationStrategy, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, InstanceAllocationStrategy, PoolingAllocationConfig, Strategy};
 
 /// How often a running guest is asked how much CPU time it has used.
 const TICK: Duration = Duration::from_millis(20);
@@ -16,12 +16,12 @@ const TABLES_PER_INSTANCE: u32 = 16;
 pub const MAX_TABLE_ELEMENTS: usize = 1 << 18;
 
 /// An engine for up to `instances` guests at once.
-pub fn new(instances: usize) -> Result<Engine> {
-    let mut pooled = base_config();
+pub fn new(compiler: Strategy, instances: usize) -> Result<Engine> {
+    let mut pooled = base_config(compiler);
     pooled.allocation_strategy(InstanceAllocationStrategy::Pooling(pool(instances)));
     // The pool reserves a vast address range, which `ulimit -v` and some containers refuse.
     let engine = Engine::new(&pooled).or_else(|_| {
-        let mut frugal = base_config();
+        let mut frugal = base_config(compiler);
         frugal.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10);
         Engine::new(&frugal)
     })?;
@@ -34,9 +34,10 @@ pub fn new(instances: usize) -> Result<Engine> {
     Ok(engine)
 }
 
-fn base_config() -> Config {
+fn base_config(compiler: Strategy) -> Config {
     let mut config = Config::new();
     config
+        .strategy(compiler)
         .wasm_component_model_async(true)
         .epoch_interruption(true)
         .cranelift_nan_canonicalization(true)

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use wasm_encoder::{CustomSection, Encode};
+use wasm_encoder::{CustomSection, Encode, RawSection};
 use wasmparser::BinaryReader;
 
 const SECTION: &str = "skill-sandbox.files";
@@ -43,6 +43,10 @@ pub fn pack<C: AsRef<[u8]>>(files: &BTreeMap<String, C>) -> Result<Vec<u8>> {
     let mut section = vec![0];
     CustomSection { name: SECTION.into(), data: index.into() }.encode(&mut section);
     Ok(section)
+}
+
+pub(super) fn is_archive(section: &RawSection) -> bool {
+    section.id == 0 && BinaryReader::new(section.data, 0).read_string().is_ok_and(|name| name == SECTION)
 }
 
 impl Files {

@@ -12,11 +12,12 @@ mod node;
 pub mod python;
 mod scheduler;
 pub mod snapshot;
+mod split;
 mod state;
 mod wasi;
 mod wasi_http;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,6 +86,12 @@ enum Target {
     Endpoint(Endpoint),
 }
 
+/// Puts the optimising compiler's code for a component in the cache.
+pub fn optimise(component: &Path, cache: &Cache) -> Result<(), HostError> {
+    let optimised = component::open(component).and_then(|original| compiled::optimise(&original, cache));
+    optimised.map_err(|error| HostError(format!("{error:#}")))
+}
+
 impl Skill {
     /// The first part is the component, and any others are archives of its files.
     /// `instances` is the most that will be alive at once.
@@ -95,6 +102,11 @@ impl Skill {
 
     pub fn endpoint(url: &str) -> Result<Self, HostError> {
         Endpoint::new(url).map(|endpoint| Self(Target::Endpoint(endpoint)))
+    }
+
+    /// Whether [`optimise`] would make later runs faster, and those are likely.
+    pub fn is_worth_optimising(&self) -> bool {
+        matches!(&self.0, Target::Component(linked) if linked.is_worth_optimising)
     }
 
     /// An endpoint is outside the sandbox, so the mocks do not reach it.

@@ -12,6 +12,9 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const HIDDEN: &str = "<hidden>";
+/// Where an envelope can hold one.
+pub const ACCESS_TOKENS: [&str; 3] =
+    ["/session/user/accessToken", "/context/System/user/accessToken", "/context/System/person/accessToken"];
 
 /// Shorter than any real token, and replacing it everywhere would garble the report.
 const MIN_SECRET_BYTES: usize = 8;
@@ -51,8 +54,7 @@ pub fn without_secrets(text: String, given: &Given) -> String {
 
 /// An envelope without access tokens, however short they are and however they got there.
 pub fn envelope_without_secrets(mut envelope: Value) -> Value {
-    for path in ["/session/user/accessToken", "/context/System/user/accessToken", "/context/System/person/accessToken"]
-    {
+    for path in ACCESS_TOKENS {
         envelope.pointer_mut(path).into_iter().for_each(|token| *token = HIDDEN.into());
     }
     envelope

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Verdict;
+use super::inbox::Inbox;
 use crate::alexa::model::{Model, Slot};
 use crate::alexa::{Alexa, Cue, Input, Line, Outgoing};
-use crate::case::{Given, Origin, Turn, Variables};
+use crate::case::{Computed, Given, Origin, Turn, Variables};
 use crate::check::scripts::Scripts;
 use crate::check::{self, Findings, Mismatch, Observed};
 use crate::host::{HostError, Instance, Launch, Skill};
@@ -24,6 +25,7 @@ pub struct Conversation<'a> {
     instance: Instance<'a>,
     mocks: SharedMocks,
     scripts: Scripts,
+    inbox: Inbox,
 }
 
 /// Carries Alexa's requests to the instance, and keeps what passed.
@@ -51,6 +53,7 @@ impl<'a> Conversation<'a> {
                 limits: given.limits,
             }),
             scripts: Scripts::new(given.clone(), clock, locale),
+            inbox: Inbox::default(),
             given: given.clone(),
             locale,
             model,
@@ -96,6 +99,7 @@ impl<'a> Conversation<'a> {
     /// Makes way for the next of several cases that share this instance and these mocks.
     pub fn begin_case(&mut self, columns: Option<&Variables>) {
         self.alexa.forget_sessions();
+        self.inbox = Inbox::default();
         self.scripts.variables = columns.cloned().unwrap_or_default();
     }
 
@@ -116,18 +120,22 @@ impl<'a> Conversation<'a> {
             let stored = self.mocks.lock().store_attributes(self.alexa.user_id(modifiers.user.as_deref()), attributes);
             stored.map_err(|error| Mismatch::new(place.clone(), format!("cannot store these attributes: {error}")))?;
         }
-        if modifiers.computed_slots.is_empty() {
+        self.mocks.lock().clock.advance(modifiers.after.unwrap_or_default());
+        if modifiers.computed.is_empty() {
             return Ok(None);
         }
         let mut input = turn.input.clone();
-        for (name, script) in &modifiers.computed_slots {
-            let slot = self.scripts.run(script, previous, None).and_then(slot_from);
-            let slot = slot.map_err(|error| {
-                Mismatch::new(turn.place.clone(), format!("the script for the slot `{name}` failed: {error}"))
+        for (part, script) in &modifiers.computed {
+            let filled = self.scripts.run(script, previous, None).and_then(|value| fill(&mut input, part, value));
+            filled.map_err(|error| {
+                Mismatch::new(
+                    turn.place.clone(),
+                    match part {
+                        Computed::Slot(name) => format!("the script for the slot `{name}` failed: {error}"),
+                        Computed::Words => format!("the script for the words failed: {error}"),
+                    },
+                )
             })?;
-            if let Input::Intent { intent, .. } = &mut input {
-                intent.slots.insert(name.clone(), slot);
-            }
         }
         Ok(Some(input))
     }
@@ -152,11 +160,17 @@ impl<'a> Conversation<'a> {
             mocks.clock.now()
         };
         let mut recorder = Recorder::new(&mut self.instance, &self.mocks);
-        let outcome = self.alexa.take(&cue, &mut recorder);
+        let mut outcome = self.alexa.take(&cue, &mut recorder);
+        outcome.refusal.take_if(|_| {
+            self.given.allows_unresolved_words && matches!(cue.input, Input::Utterance(_)) && cue.model.is_some()
+        });
         let exchanges = recorder.finish()?;
         let effects = self.mocks.lock().journal.take();
-        let record =
+        let mut record =
             TurnRecord { turn: turn.clone(), locale: cue.locale, computed_input, time, exchanges, outcome, effects };
+        if let Some(silence) = self.given.silent_message {
+            self.inbox.deliver(&mut record, silence);
+        }
         // Before the checks, so that a turn's own `check` sees what it captured.
         let uncaptured = self.capture(&record);
         let user_id = self.alexa.user_id(modifiers.user.as_deref());
@@ -191,15 +205,21 @@ impl<'a> Conversation<'a> {
     }
 }
 
-fn slot_from(value: Option<Value>) -> Result<Slot, String> {
+fn fill(input: &mut Input, part: &Computed, value: Option<Value>) -> Result<(), String> {
     let text = |value: &Value| match value {
         Value::String(text) => Ok(text.clone()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-        other => Err(format!("it gave `{other}`, not text, a number or a list of those")),
+        other => Err(format!("it gave `{other}`, not text or a number")),
     };
     let value = value.ok_or("it gave `undefined`")?;
-    let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-    values.iter().map(text).collect::<Result<Vec<_>, _>>().map(Slot::filled)
+    match (input, part) {
+        (Input::Intent { intent, .. }, Computed::Slot(name)) => {
+            let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+            intent.slots.insert(name.clone(), Slot::filled(values.iter().map(text).collect::<Result<Vec<_>, _>>()?));
+        }
+        (input, _) => *input = Input::Utterance(text(&value)?),
+    }
+    Ok(())
 }
 
 impl<'a, 'skill> Recorder<'a, 'skill> {

@@ -1,6 +1,7 @@
 //! Selects cases, spreads them over threads, and tells of their verdicts. Nothing here knows an output format.
 
 mod conversation;
+mod inbox;
 mod schedule;
 mod select;
 

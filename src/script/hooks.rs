@@ -44,6 +44,10 @@ impl Hooks {
         data.map(Option::unwrap_or_default).map_err(Mistake::new)
     }
 
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
     pub fn is_file(&self) -> bool {
         true
     }

@@ -34,6 +34,8 @@ pub fn scratch(path: &str) -> PathBuf {
 pub fn sandbox() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_skill-sandbox"));
     let cache = std::env::var_os("SKILL_SANDBOX_CACHE").map_or_else(|| scratch("cache"), PathBuf::from);
+    // One compiler, so that no test leaves an optimising process behind.
+    command.env("SKILL_SANDBOX_COMPILER", "winch");
     command.env("SKILL_SANDBOX_CACHE", cache).env_remove("GITHUB_ACTIONS").env_remove("CLICOLOR_FORCE");
     command
 }

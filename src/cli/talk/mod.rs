@@ -1,0 +1,1 @@
+//! What `simulate`, `invoke` and `serve` share.
