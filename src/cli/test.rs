@@ -17,7 +17,7 @@ use crate::report::{JsonReport, JunitReport, Reporter, Terminal};
 use crate::run::{self, Event, Schedule, Summary};
 use crate::source::Mistake;
 
-const MAX_JOBS: u16 = 256;
+pub const MAX_JOBS: u16 = 256;
 
 /// Run case files and folders against a skill
 #[derive(clap::Args)]

@@ -17,7 +17,7 @@ use url::Url;
 pub use self::answer::{Answer, Written};
 use self::engine::Engine;
 pub use self::engine::OPERATIONS;
-use self::request::Request;
+pub use self::request::Request;
 pub use self::tables::{IndexSpec, KeyKind, KeySpec, TableSpec, Tables, validate};
 use super::clock::Clock;
 use super::http::HttpRequest;

@@ -14,8 +14,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use self::object::Object;
-pub use self::route::{OPERATIONS, is_endpoint, operation_of};
-use self::route::{Route, copy_source};
+pub pub use self::route::Route;
+use self::route::{OPERATIONS, is_endpoint, operation_of};
+pub use self::route::Route;
+use self::route::{copy_source};
 use self::xml::{Error, element, text};
 use super::aws;
 use super::clock::Clock;

@@ -1,7 +1,8 @@
 //! A skill that does what each request tells it to.
 //!
 //! Its orders are JSON, from the envelope's `probe`, or else from the environment variable that is named after the
-//! intent or the request type: `{reply, attributes, raw, do: [{ACTION: ARGUMENT}]}`. What the actions give goes into
+//! intent (`Order.COMPLETED`, or `Order`) or the request type:
+//! `{reply, attributes, raw, do: [{ACTION: ARGUMENT}]}`. What the actions give goes into
 //! the session attribute `results`.
 
 use std::hint::black_box;
@@ -24,7 +25,10 @@ impl bindings::Guest for Probe {
         let envelope: Value = serde_json::from_str(&envelope).unwrap();
         let request = &envelope["request"];
         let from_environment = |name: &Value| serde_json::from_str(&std::env::var(name.as_str()?).ok()?).ok();
-        let orders = envelope.get("probe").cloned().or_else(|| from_environment(&request["intent"]["name"]));
+        let [intent, state] =
+            [&request["intent"]["name"], &request["dialogState"]].map(|name| name.as_str().unwrap_or_default());
+        let orders = envelope.get("probe").cloned().or_else(|| from_environment(&format!("{intent}.{state}").into()));
+        let orders = orders.or_else(|| from_environment(&request["intent"]["name"]));
         let orders = orders.or_else(|| from_environment(&request["type"])).unwrap_or_default();
         let mut attributes = orders.get("attributes").unwrap_or(&envelope["session"]["attributes"]).clone();
         if let Some(actions) = orders["do"].as_array() {
