@@ -1,6 +1,6 @@
 // The exports of the `node-runtime` world.
-import './core/first.js';
-import './core/globals.js';
+import "./core/first.js";
+import "./core/globals.js";
 
-export { handle } from './core/lambda.js';
-export { prepare } from './core/prepare.js';
+export { handle } from "./core/lambda.js";
+export { prepare } from "./core/prepare.js";

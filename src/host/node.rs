@@ -36,7 +36,7 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
 }
 
 fn refuse_import(state: &mut State) -> Result<(Result<String, String>,)> {
-    let message = "the sandbox does not support `import()` in a CommonJS package or in evaluated text";
+    let message = "the sandbox does not support `import()` in evaluated text";
     state.mocks.lock().journal.problem(message.into(), None);
     Ok((Err(message.into()),))
 }

@@ -1,8 +1,8 @@
 // The number quiz as an ordinary Lambda function on the ASK SDK.
-const Alexa = require('ask-sdk-core');
-const { DynamoDbPersistenceAdapter } = require('ask-sdk-dynamodb-persistence-adapter');
-const handlers = require('./handlers');
-const { Localisation } = require('./localisation');
+const Alexa = require("ask-sdk-core");
+const { DynamoDbPersistenceAdapter } = require("ask-sdk-dynamodb-persistence-adapter");
+const handlers = require("./handlers");
+const { Localisation } = require("./localisation");
 
 exports.handler = Alexa.SkillBuilders.custom()
   .addRequestHandlers(...handlers)

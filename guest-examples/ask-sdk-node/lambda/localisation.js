@@ -1,6 +1,6 @@
-const Alexa = require('ask-sdk-core');
-const i18next = require('i18next');
-const resources = require('./strings.json');
+const Alexa = require("ask-sdk-core");
+const i18next = require("i18next");
+const resources = require("./strings.json");
 
 /** @typedef {Alexa.HandlerInput & {t: (key: string, options?: object) => string}} Input */
 

@@ -1,7 +1,7 @@
 // `process.env`.
-import { node } from './host.js';
-import { setZone } from './local-time.js';
-import { noteEffect, observer } from './purity.js';
+import { node } from "./host.js";
+import { setZone } from "./local-time.js";
+import { noteEffect, observer } from "./purity.js";
 
 /** @type {Record<string, string>} */
 export let variables = {};
@@ -14,7 +14,7 @@ export function useCaseEnvironment() {
 
 /** @param {string | symbol} name */
 function read(name) {
-  if (typeof name === 'string') observer.current?.variables.add(name);
+  if (typeof name === "string") observer.current?.variables.add(name);
   return variables;
 }
 
@@ -24,25 +24,28 @@ function write(key, value) {
   noteEffect();
   if (observer.current) return true;
   variables[name] = String(value);
-  if (name === 'TZ') setZone(variables.TZ);
+  if (name === "TZ") setZone(variables.TZ);
   return true;
 }
 
 /** @type {Record<string, string | undefined>} */
-export const env = new Proxy({}, {
-  get: (_, name) => Reflect.get(read(name), name),
-  has: (_, name) => name in read(name),
-  getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(read(name), name),
-  set: (_, name, value) => write(name, value),
-  defineProperty: (_, name, { value }) => write(name, value),
-  deleteProperty(_, name) {
-    noteEffect();
-    Reflect.deleteProperty(variables, name);
-    if (name === 'TZ') setZone(undefined);
-    return true;
+export const env = new Proxy(
+  {},
+  {
+    get: (_, name) => Reflect.get(read(name), name),
+    has: (_, name) => name in read(name),
+    getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(read(name), name),
+    set: (_, name, value) => write(name, value),
+    defineProperty: (_, name, { value }) => write(name, value),
+    deleteProperty(_, name) {
+      noteEffect();
+      Reflect.deleteProperty(variables, name);
+      if (name === "TZ") setZone(undefined);
+      return true;
+    },
+    ownKeys() {
+      noteEffect();
+      return Reflect.ownKeys(variables);
+    },
   },
-  ownKeys() {
-    noteEffect();
-    return Reflect.ownKeys(variables);
-  },
-});
+);

@@ -1,7 +1,7 @@
 // Errors in Node's style, and those for what the sandbox lacks.
-import { host } from './host.js';
-import { noteEffect } from './purity.js';
-import { callerLocation } from './stack.js';
+import { host } from "./host.js";
+import { noteEffect } from "./purity.js";
+import { callerLocation } from "./stack.js";
 
 /** @param {string} code @param {string} message @param {ErrorConstructor} [Type] */
 export const coded = (code, message, Type = Error) => Object.assign(new Type(message), { code });
@@ -11,7 +11,7 @@ export function unsupported(what) {
   const location = callerLocation();
   noteEffect();
   host.unsupported(what.toWellFormed(), location);
-  throw coded('ERR_SANDBOX_UNSUPPORTED', `the sandbox does not support ${what}${location && ` (${location})`}`);
+  throw coded("ERR_SANDBOX_UNSUPPORTED", `the sandbox does not support ${what}${location && ` (${location})`}`);
 }
 
 /** A function or class that can be imported and extended, but not used. @param {string} name @returns {any} */

@@ -24,6 +24,6 @@ function instantiateBuiltIns() {
 /** Fills the gaps that garbage left all over the pools, so that an instance's own objects lie together. */
 function plugPools() {
   for (let size = 8; size < LARGEST_POOLED; size += 8) {
-    kept.push(Array.from({ length: PLUG_BYTES_PER_POOL / (size + 24) }, () => 'x'.repeat(size)));
+    kept.push(Array.from({ length: PLUG_BYTES_PER_POOL / (size + 24) }, () => "x".repeat(size)));
   }
 }

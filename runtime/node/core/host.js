@@ -1,7 +1,7 @@
 // The host's imports. A string with a lone surrogate cannot cross to it, so a skill's text is mended first.
-import host from 'skill-sandbox:runtime/host@0.1.0';
-import node from 'skill-sandbox:runtime/node@0.1.0';
-import { noteEffect } from './purity.js';
+import host from "skill-sandbox:runtime/host@0.1.0";
+import node from "skill-sandbox:runtime/node@0.1.0";
+import { noteEffect } from "./purity.js";
 
 export { host, node };
 

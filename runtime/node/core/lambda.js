@@ -1,11 +1,11 @@
 // What Lambda's Node.js runtime does: loads the handler, calls it, and runs the event loop until it has answered.
-import { process } from '../builtins/process.js';
-import { inspect } from '../builtins/util.js';
-import { useCaseEnvironment, variables as env } from './environment.js';
-import { host, node } from './host.js';
-import { hasTicks, now, rejected, runNextTask, runTicks, tasks, uncaught } from './loop.js';
-import { load } from './modules.js';
-import { displayPath } from './stack.js';
+import { process } from "../builtins/process.js";
+import { inspect } from "../builtins/util.js";
+import { useCaseEnvironment, variables as env } from "./environment.js";
+import { host, node } from "./host.js";
+import { hasTicks, now, rejected, runNextTask, runTicks, tasks, uncaught } from "./loop.js";
+import { load } from "./modules.js";
+import { displayPath } from "./stack.js";
 
 /** @typedef {{error: unknown} | {value: unknown}} Outcome */
 /** @typedef {{outcome?: Outcome, waitsForLoop?: boolean}} Invocation */
@@ -14,7 +14,7 @@ import { displayPath } from './stack.js';
 const REQUESTS_PER_COLLECTION = 100;
 
 /** The build fills this in. */
-export const skill = { entry: '', handlerName: /** @type {string | null} */ (null) };
+export const skill = { entry: "", handlerName: /** @type {string | null} */ (null) };
 /** What libraries in the snapshot must do once they know the case. @type {(() => void)[]} */
 export const onStart = [];
 
@@ -38,7 +38,7 @@ export async function handle(request) {
     invocation.outcome ??= invoke ? { error } : fatal(error);
   }
   const outcome = await runUntilAnswered(invocation);
-  if ('value' in outcome) return /** @type {string} */ (outcome.value);
+  if ("value" in outcome) return /** @type {string} */ (outcome.value);
   throw describeError(outcome.error);
 }
 
@@ -50,7 +50,7 @@ export function start() {
 }
 
 /** Lets what the top level began get under way before the first request. @param {import('./modules.js').Module} module */
-async function initialise(module) {
+export async function initialise(module) {
   /** @type {Invocation} */
   const loading = {};
   Promise.resolve(module.ready).then(
@@ -58,25 +58,25 @@ async function initialise(module) {
     (error) => (loading.outcome = { error }),
   );
   const outcome = await runLoop(() => loading.outcome);
-  if (outcome && 'error' in outcome) throw outcome.error;
+  if (outcome && "error" in outcome) throw outcome.error;
 }
 
 /** What fell due while the process was frozen runs as it thaws. */
 async function catchUp() {
   const overdue = tasks.filter((task) => task.due <= now());
   const outcome = await runLoop(() => (overdue.includes(tasks[0]) ? undefined : { value: null }));
-  if ('error' in outcome) throw outcome.error;
+  if ("error" in outcome) throw outcome.error;
 }
 
 /** @param {any} exports */
 export function findHandler(exports) {
-  const handler = exports?.[skill.handlerName ?? 'handler'];
-  if (typeof handler === 'function') return lambdaInvoker(handler);
-  if (!skill.handlerName && typeof exports?.handle === 'function') return witInvoker(exports.handle);
-  const names = Object.keys(exports ?? {}).filter((name) => typeof exports[name] === 'function');
-  const message = `\`${displayPath(skill.entry)}\` exports no function \`${skill.handlerName ?? 'handler'}\``;
-  const hint = names.length > 0 ? `\nhint: it exports \`${names.join('`, `')}\`; choose with \`--handler\`` : '';
-  throw Object.assign(new Error(message + hint), { name: 'Runtime.HandlerNotFound' });
+  const handler = exports?.[skill.handlerName ?? "handler"];
+  if (typeof handler === "function") return lambdaInvoker(handler);
+  if (!skill.handlerName && typeof exports?.handle === "function") return witInvoker(exports.handle);
+  const names = Object.keys(exports ?? {}).filter((name) => typeof exports[name] === "function");
+  const message = `\`${displayPath(skill.entry)}\` exports no function \`${skill.handlerName ?? "handler"}\``;
+  const hint = names.length > 0 ? `\nhint: it exports \`${names.join("`, `")}\`; choose with \`--handler\`` : "";
+  throw Object.assign(new Error(message + hint), { name: "Runtime.HandlerNotFound" });
 }
 
 /** For a skill that is written against the WIT. @param {(request: string) => unknown} handler */
@@ -84,7 +84,7 @@ function witInvoker(handler) {
   return (/** @type {string} */ request, /** @type {Invocation} */ invocation) => {
     Promise.resolve(handler(request)).then(
       (value) => {
-        const error = typeof value !== 'string' && new TypeError('`handle` must return the response as JSON text');
+        const error = typeof value !== "string" && new TypeError("`handle` must return the response as JSON text");
         invocation.outcome = error ? { error } : { value: /** @type {string} */ (value).toWellFormed() };
       },
       (error) => (invocation.outcome = { error }),
@@ -94,7 +94,7 @@ function witInvoker(handler) {
 
 /** @param {Function} handler */
 function lambdaInvoker(handler) {
-  const extra = env.SKILL_SANDBOX_DEBUG_ARGUMENT === 'true' ? [true] : [];
+  const extra = env.SKILL_SANDBOX_DEBUG_ARGUMENT === "true" ? [true] : [];
   const { AWS_LAMBDA_FUNCTION_NAME: functionName, AWS_LAMBDA_FUNCTION_VERSION: functionVersion } = env;
   const { AWS_LAMBDA_LOG_GROUP_NAME: logGroupName, AWS_LAMBDA_LOG_STREAM_NAME: logStreamName } = env;
   const memoryLimitInMB = env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE;
@@ -109,12 +109,12 @@ function lambdaInvoker(handler) {
     const callback = (error, value) => {
       if (invocation.outcome) return;
       done(error, value);
-      invocation.waitsForLoop = 'value' in invocation.outcome && context.callbackWaitsForEmptyEventLoop;
+      invocation.waitsForLoop = "value" in invocation.outcome && context.callbackWaitsForEmptyEventLoop;
     };
     const context = {
       callbackWaitsForEmptyEventLoop: true,
       succeed: (/** @type {unknown} */ value) => done(null, value),
-      fail: (/** @type {unknown} */ error) => done(error ?? 'handled'),
+      fail: (/** @type {unknown} */ error) => done(error ?? "handled"),
       done,
       functionName,
       functionVersion,
@@ -126,7 +126,7 @@ function lambdaInvoker(handler) {
       getRemainingTimeInMillis,
     };
     const result = handler(JSON.parse(request), context, callback, ...extra);
-    if (typeof result?.then === 'function') result.then(context.succeed, context.fail);
+    if (typeof result?.then === "function") result.then(context.succeed, context.fail);
   };
 }
 
@@ -135,7 +135,7 @@ const getRemainingTimeInMillis = () => Math.floor(host.remainingTime());
 /** @param {unknown} value @returns {Outcome} */
 function serialise(value) {
   try {
-    return { value: JSON.stringify(value) ?? 'null' };
+    return { value: JSON.stringify(value) ?? "null" };
   } catch (error) {
     return { error: new Error(`Unable to stringify response body: ${error.message}`) };
   }
@@ -145,7 +145,7 @@ function serialise(value) {
 function runUntilAnswered(invocation) {
   let reported = false;
   return runLoop(() => {
-    if (!invocation.outcome) return isIdle() ? { value: 'null' } : undefined;
+    if (!invocation.outcome) return isIdle() ? { value: "null" } : undefined;
     if (!reported) for (const { write } of tasks) if (write) host.pendingWrite(write.toWellFormed());
     reported = true;
     return invocation.waitsForLoop && !isIdle() ? undefined : invocation.outcome;
@@ -162,12 +162,12 @@ export async function runLoop(finished) {
     if (hasTicks()) runTicks();
     else if (uncaught.length > 0) {
       const error = uncaught.shift();
-      if (!process.emit('uncaughtException', error, 'uncaughtException')) return fatal(error);
-    } else if (rejected.some(Boolean)) {
-      const promise = /** @type {Promise<unknown>} */ (rejected.find(Boolean));
-      const reason = await promise.catch((reason) => reason);
+      if (!process.emit("uncaughtException", error, "uncaughtException")) return fatal(error);
+    } else if (rejected[0] > 0) {
+      const promise = rejected.slice(1).find(Boolean) ?? Promise.reject("one of many that were rejected at once");
+      const reason = await promise.catch((/** @type {unknown} */ reason) => reason);
       // Lambda's own listener ends the invocation, whatever the skill's does.
-      process.emit('unhandledRejection', reason, promise);
+      process.emit("unhandledRejection", reason, promise);
       const { message, stack } = describeError(reason);
       return fatal({ message: `Runtime.UnhandledPromiseRejection: ${message}`, stack });
     } else {
@@ -186,10 +186,19 @@ function fatal(error) {
 
 /** @param {any} error @returns {{message: string, stack: string | null}} */
 export function describeError(error) {
-  if (typeof error?.message !== 'string') {
-    return { message: (typeof error === 'string' ? error : inspect(error)).toWellFormed(), stack: null };
+  if (typeof error?.message !== "string") {
+    return { message: (typeof error === "string" ? error : inspect(error)).toWellFormed(), stack: null };
   }
-  const frames = String(error.stack ?? '').split('\n').filter((line) => /^\s*at /.test(line));
+  const frames = String(error.stack ?? "")
+    .split("\n")
+    .filter((line) => /^\s*at /.test(line));
   const message = error instanceof Error ? `${error.name}: ${error.message}` : error.message;
-  return { message: message.toWellFormed(), stack: frames.map((line) => line.trim()).join('\n').toWellFormed() || null };
+  return {
+    message: message.toWellFormed(),
+    stack:
+      frames
+        .map((line) => line.trim())
+        .join("\n")
+        .toWellFormed() || null,
+  };
 }

@@ -1,8 +1,8 @@
 // `Date`'s local time. The engine only knows UTC, which is right until a skill sets `TZ`.
-import { node } from './host.js';
+import { node } from "./host.js";
 
 const DAY = 86_400_000;
-const FIELDS = ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds'];
+const FIELDS = ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds", "Milliseconds"];
 /** Text that names its own offset, or a date alone in ISO form, which is in UTC. */
 const ABSOLUTE = /^[+-]?\d{4,6}(-\d\d){0,2}$|\dZ\b|\b(Z|UTC?|GMT|[ECMP][SD]T)\b|:\d\d(\.\d+)? ?[+-]\d\d/i;
 
@@ -10,18 +10,18 @@ const UtcDate = Date;
 const { prototype, parse } = Date;
 const { getTime, setTime, toDateString, toTimeString } = prototype;
 
-let zone = 'UTC';
+let zone = "UTC";
 
 export const localZone = () => zone;
 
 /** As in Node, a name that is not known means UTC. @param {string | undefined} name */
 export function setZone(name) {
-  zone = (name && !/^:?UTC$/.test(name) && node.zone(name.replace(/^:/, '').toWellFormed())) || 'UTC';
-  if (zone !== 'UTC' && globalThis.Date === UtcDate) followZone();
+  zone = (name && !/^:?UTC$/.test(name) && node.zone(name.replace(/^:/, "").toWellFormed())) || "UTC";
+  if (zone !== "UTC" && globalThis.Date === UtcDate) followZone();
 }
 
 /** In milliseconds. @param {number} time */
-const offsetAt = (time) => (zone === 'UTC' || Number.isNaN(time) ? 0 : node.zoneOffset(zone, time) * 1000);
+const offsetAt = (time) => (zone === "UTC" || Number.isNaN(time) ? 0 : node.zoneOffset(zone, time) * 1000);
 
 /** A date whose UTC fields are the local ones. @param {Date} date */
 const wallOf = (date) => new UtcDate(getTime.call(date) + offsetAt(getTime.call(date)));
@@ -33,7 +33,8 @@ function instantOf(wall) {
 }
 
 /** @param {unknown} text */
-const parseLocal = (text) => (ABSOLUTE.test(String(text).trim()) ? parse(String(text)) : instantOf(parse(String(text))));
+const parseLocal = (text) =>
+  ABSOLUTE.test(String(text).trim()) ? parse(String(text)) : instantOf(parse(String(text)));
 
 /** @param {Record<string, (this: Date, ...values: any[]) => unknown>} methods */
 function define(methods) {
@@ -47,7 +48,7 @@ function followZone() {
         return wallOf(this)[`getUTC${field}`]();
       },
     });
-    if (field === 'Day') continue;
+    if (field === "Day") continue;
     define({
       [`set${field}`](...values) {
         return setTime.call(this, instantOf(wallOf(this)[`setUTC${field}`](...values)));
@@ -64,7 +65,7 @@ function followZone() {
     apply: () => String(new UtcDate()),
     construct(_, values, target) {
       if (values.length > 1) values = [instantOf(Reflect.apply(UtcDate.UTC, null, values))];
-      else if (typeof values[0] === 'string') values = [parseLocal(values[0])];
+      else if (typeof values[0] === "string") values = [parseLocal(values[0])];
       return Reflect.construct(UtcDate, values, target);
     },
   });
@@ -76,14 +77,16 @@ define({
     return toDateString.call(wallOf(this));
   },
   toTimeString() {
-    if (Number.isNaN(getTime.call(this))) return 'Invalid Date';
+    if (Number.isNaN(getTime.call(this))) return "Invalid Date";
     const minutes = Math.trunc(offsetAt(getTime.call(this)) / 60_000);
-    const digits = String(Math.trunc(Math.abs(minutes) / 60) * 100 + (Math.abs(minutes) % 60)).padStart(4, '0');
-    const named = () => new Intl.DateTimeFormat('en-US', { timeZoneName: 'long' }).formatToParts(this).at(-1).value;
-    const name = zone === 'UTC' ? 'Coordinated Universal Time' : named();
-    return `${toTimeString.call(wallOf(this)).slice(0, 8)} GMT${minutes < 0 ? '-' : '+'}${digits} (${name})`;
+    const digits = String(Math.trunc(Math.abs(minutes) / 60) * 100 + (Math.abs(minutes) % 60)).padStart(4, "0");
+    const named = () => new Intl.DateTimeFormat("en-US", { timeZoneName: "long" }).formatToParts(this).at(-1).value;
+    const name = zone === "UTC" ? "Coordinated Universal Time" : named();
+    return `${toTimeString.call(wallOf(this)).slice(0, 8)} GMT${minutes < 0 ? "-" : "+"}${digits} (${name})`;
   },
   toString() {
-    return Number.isNaN(getTime.call(this)) ? 'Invalid Date' : `${this.toDateString()} ${this.toTimeString()}`;
+    return Number.isNaN(getTime.call(this))
+      ? "Invalid Date"
+      : `${prototype.toDateString.call(this)} ${prototype.toTimeString.call(this)}`;
   },
 });

@@ -1,7 +1,7 @@
 // The event loop, on the case's virtual clock.
-import clock from 'skill-sandbox:skill/clock@0.1.0';
-import { node } from './host.js';
-import { noteEffect } from './purity.js';
+import clock from "skill-sandbox:skill/clock@0.1.0";
+import { node } from "./host.js";
+import { noteEffect } from "./purity.js";
 
 /**
  * @typedef {object} Task
@@ -22,9 +22,9 @@ let ticks = [];
 export const uncaught = [];
 
 /**
- * Promises that were rejected and have no handler. The engine itself fills and clears these slots, through a
- * hook that the build adds. It finds them by this mark (see `rejections.rs`).
- * @type {(Promise<unknown> | number)[]}
+ * How many promises were rejected and have no handler, then as many of them as fit. The engine itself fills and
+ * clears these slots, through a hook that the build adds. It finds them by this mark (see `rejections.rs`).
+ * @type {any[]}
  */
 export const rejected = Array.from({ length: 32 }, () => 0x5ca1ab1e ^ 0x7e57);
 
@@ -80,5 +80,6 @@ export function runNextTask() {
 
 export function forgetTasks() {
   tasks.length = ticks.length = uncaught.length = 0;
+  for (const promise of rejected) promise.catch?.(() => {});
   rejected.fill(0);
 }

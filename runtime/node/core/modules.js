@@ -1,10 +1,10 @@
 // `require`. ES modules and TypeScript come here too, after the build has turned them into CommonJS.
-import path from 'path';
-import { variables } from './environment.js';
-import { coded, lacking, unsupported } from './errors.js';
-import { node } from './host.js';
-import { governingManifest, resolve } from './resolve.js';
-import { TASK, callerLocation, compileFunction, displayPath } from './stack.js';
+import path from "path";
+import { variables } from "./environment.js";
+import { coded, lacking, unsupported } from "./errors.js";
+import { node } from "./host.js";
+import { governingManifest, resolve } from "./resolve.js";
+import { TASK, callerLocation, compileFunction, displayPath } from "./stack.js";
 
 /** @typedef {import('./purity.js').Observed} Observed */
 /**
@@ -17,8 +17,8 @@ import { TASK, callerLocation, compileFunction, displayPath } from './stack.js';
  * @property {Map<string, string>} resolved
  */
 
-const CONVERTED = '/.sandbox/code';
-const AWAITS = '// awaits\n';
+const CONVERTED = "/.sandbox/code";
+const AWAITS = "// awaits\n";
 
 /** By name, without `node:`. @type {Record<string, unknown>} */
 export const builtins = Object.create(null);
@@ -70,7 +70,8 @@ export function load(filename, parent) {
   const observed = provisional.get(filename);
   if (observed) {
     provisional.delete(filename);
-    if (observed.effects || [...observed.variables].some((name) => Object.hasOwn(variables, name))) delete cache[filename];
+    if (observed.effects || [...observed.variables].some((name) => Object.hasOwn(variables, name)))
+      delete cache[filename];
   }
   if (cache[filename]) {
     hooks.reused?.(filename);
@@ -93,11 +94,20 @@ export function compile(filename) {
   const folder = path.dirname(filename);
   const isModule = converted !== null;
   const isAsync = isModule && converted.endsWith(AWAITS);
-  const isNative = isModule && (filename.endsWith('.mjs') || (filename.endsWith('.js') && governingManifest(folder)?.type === 'module'));
+  const isNative =
+    isModule &&
+    (filename.endsWith(".mjs") || (filename.endsWith(".js") && governingManifest(folder)?.type === "module"));
   const text = hooks.rewrite(filename, converted ?? node.readText(filename));
   // An ES module may declare `__dirname` for itself, so that is one scope further out.
-  const header = `(__filename, __dirname, __importMeta) => ${isAsync ? 'async ' : ''}function (exports, require, module)`;
-  const source = { folder, run: compileFunction(filename, header, text), isModule, isNative, isAsync, resolved: new Map() };
+  const header = `(__filename, __dirname, __importMeta) => ${isAsync ? "async " : ""}function (exports, require, module)`;
+  const source = {
+    folder,
+    run: compileFunction(filename, header, text),
+    isModule,
+    isNative,
+    isAsync,
+    resolved: new Map(),
+  };
   sources.set(filename, source);
   return source;
 }
@@ -123,7 +133,7 @@ function requireFor(source, parent) {
     const builtin = builtins[specifier];
     if (builtin) return builtin;
     const module = load(find(specifier, source) ?? missing(specifier), parent);
-    if (module.ready && !module.loaded) unsupported('top-level `await` outside the handler\'s own file');
+    if (module.ready && !module.loaded) unsupported("top-level `await` outside the handler's own file");
     return source.isNative ? namespaceOf(module) : module.exports;
   }
   /** @param {string} specifier */
@@ -134,12 +144,12 @@ function requireFor(source, parent) {
 }
 
 /** On Lambda the main module is the runtime's, never the skill's. */
-const runtimeModule = new Module('/var/runtime/index.mjs');
+const runtimeModule = new Module("/var/runtime/index.mjs");
 
 /** @param {string} specifier @returns {never} */
 function missing(specifier) {
-  const error = coded('MODULE_NOT_FOUND', `Cannot find module '${specifier}'`);
-  throw Object.defineProperty(error, 'location', { value: callerLocation() });
+  const error = coded("MODULE_NOT_FOUND", `Cannot find module '${specifier}'`);
+  throw Object.defineProperty(error, "location", { value: callerLocation() });
 }
 
 /** In Node the default import of a CommonJS module is all of its exports, whatever `__esModule` says. @param {Module} module */
@@ -152,8 +162,8 @@ function namespaceOf({ exports, filename }) {
 /** @param {Module} module */
 function run(module) {
   const { filename } = module;
-  if (filename.endsWith('.json')) module.exports = parseJson(filename);
-  else if (filename.endsWith('.node')) module.exports = nativeAddOn(filename);
+  if (filename.endsWith(".json")) module.exports = parseJson(filename);
+  else if (filename.endsWith(".node")) module.exports = nativeAddOn(filename);
   else {
     const source = compile(filename);
     const require = requireFor(source, module);
@@ -175,13 +185,13 @@ function parseJson(filename) {
   } catch (error) {
     const line = /line (\d+)/.exec(error.message)?.[1] ?? 1;
     error.message = `${displayPath(filename)}: ${error.message}`;
-    throw Object.defineProperty(error, 'location', { value: `${displayPath(filename)}:${line}` });
+    throw Object.defineProperty(error, "location", { value: `${displayPath(filename)}:${line}` });
   }
 }
 
 /** @param {string} filename */
 function nativeAddOn(filename) {
   const use = lacking(filename.slice(TASK.length + 1));
-  const isProbe = (/** @type {string | symbol} */ name) => typeof name === 'symbol' || /^(__esModule|then)$/.test(name);
-  return new Proxy(use, { get: (_, name) => (name === 'prototype' ? use.prototype : isProbe(name) ? undefined : use) });
+  const isProbe = (/** @type {string | symbol} */ name) => typeof name === "symbol" || /^(__esModule|then)$/.test(name);
+  return new Proxy(use, { get: (_, name) => (name === "prototype" ? use.prototype : isProbe(name) ? undefined : use) });
 }

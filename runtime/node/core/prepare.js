@@ -1,15 +1,15 @@
 // The steps of a build that run inside the engine, each before a snapshot of its memory.
-import { forgetOrigin } from '../builtins/process.js';
-import { isTrusted, warmLibraries } from '../sdk/index.js';
-import { settleHeap } from './heap.js';
-import { node } from './host.js';
-import { describeError, findHandler, isIdle, runLoop, skill, start } from './lambda.js';
-import { forgetTasks } from './loop.js';
-import { builtins, cache, compile, find, hooks, load, provisional, sources } from './modules.js';
-import { observer } from './purity.js';
-import { forgetSeed } from './random.js';
-import { links, resolve } from './resolve.js';
-import { TASK, prepareMap } from './stack.js';
+import { forgetOrigin } from "../builtins/process.js";
+import { hasIdleEffects, isTrusted, warmLibraries } from "../sdk/index.js";
+import { settleHeap } from "./heap.js";
+import { node } from "./host.js";
+import { describeError, findHandler, initialise, isIdle, runLoop, skill, start } from "./lambda.js";
+import { forgetTasks } from "./loop.js";
+import { builtins, cache, compile, find, hooks, load, provisional, sources } from "./modules.js";
+import { observer } from "./purity.js";
+import { forgetSeed } from "./random.js";
+import { links, resolve } from "./resolve.js";
+import { TASK, prepareMap } from "./stack.js";
 
 /** @typedef {import('./purity.js').Observed} Observed */
 
@@ -54,16 +54,27 @@ const steps = {
   },
 
   /** A trial of the top level, after the snapshot. It reports the faults that no case's settings could mend. */
-  trial() {
+  async trial() {
+    const { variables } = (observer.current = { variables: new Set(), effects: false });
     try {
       const module = start();
-      if (!module.ready) findHandler(module.exports);
+      if (module.ready) await initialise(module);
+      if (variables.size === 0 || Object.keys(module.exports ?? {}).length > 0) findHandler(module.exports);
     } catch (error) {
-      if (error?.name === 'Runtime.HandlerNotFound') throw error.message;
-      if (error?.location) throw `${error.location}: ${describeError(error).message}`;
+      if (error?.name === "Runtime.HandlerNotFound") throw error.message;
+      // The environment may choose which modules a skill loads, and here it is empty.
+      const isCertain = error instanceof SyntaxError || variables.size === 0 || isPlainImport(error?.location);
+      if (error?.location && isCertain) throw `${error.location}: ${describeError(error).message}`;
     }
   },
 };
+
+/** Whether this line loads a module by a literal name, whatever the circumstances. @param {string} [location] */
+function isPlainImport(location = "") {
+  const [file, line] = location.split(":");
+  const text = node.readText(`${TASK}/${file}`)?.split("\n")[Number(line) - 1] ?? "";
+  return /^(import\b|((const|let|var|})[^=]*= *)?require\((['"])[^'"]*\4\))/.test(text);
+}
 
 /** @param {string} text @returns {Promise<string>} */
 export async function prepare(text) {
@@ -72,7 +83,7 @@ export async function prepare(text) {
   const result = await steps[step.step](step);
   await node.runJobs();
   forgetTasks();
-  if (step.step === 'libraries') settleHeap();
+  if (step.step === "libraries") settleHeap();
   forgetSeed();
   forgetOrigin();
   return JSON.stringify(result ?? null);
@@ -100,12 +111,14 @@ async function observing(work) {
   hooks.around = ({ filename }, run) => {
     noteClock();
     const outer = observer.current;
+    /** @type {Observed} */
     const own = (observer.current = { variables: new Set(), effects: false });
     try {
       run();
     } finally {
       noteClock();
       observer.current = outer;
+      own.effects &&= !hasIdleEffects(filename);
       if (!isTrusted(filename) && (own.effects || own.variables.size > 0)) observations.set(filename, own);
       hooks.reused(filename);
     }

@@ -1,6 +1,6 @@
 // Randomness that follows the case's seed. The engine's own generator would be frozen into the snapshot.
-import { node } from './host.js';
-import { noteEffect } from './purity.js';
+import { node } from "./host.js";
+import { noteEffect } from "./purity.js";
 
 /** @type {Int32Array | undefined} */
 let state;

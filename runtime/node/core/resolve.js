@@ -1,12 +1,12 @@
 // Node's rules for finding a module, over the files of the built skill.
-import path from 'path';
-import { exports as exportsOf, imports as importsOf } from 'resolve.exports';
-import { coded } from './errors.js';
-import { node } from './host.js';
-import { TASK } from './stack.js';
+import path from "path";
+import { exports as exportsOf, imports as importsOf } from "resolve.exports";
+import { coded } from "./errors.js";
+import { node } from "./host.js";
+import { TASK } from "./stack.js";
 
 const PACKAGES = `${TASK}/node_modules`;
-const EXTENSIONS = ['', '.js', '.json', '.node', '.ts', '.tsx'];
+const EXTENSIONS = ["", ".js", ".json", ".node", ".ts", ".tsx"];
 
 /**
  * For the skill's folder and each package's, the folders of the packages that it can name. The build has followed
@@ -24,9 +24,9 @@ const manifests = new Map();
  * @returns {string | undefined}
  */
 export function resolve(specifier, folder, isImport) {
-  if (specifier.startsWith('file://')) return asFile(decodeURIComponent(specifier.slice('file://'.length)));
+  if (specifier.startsWith("file://")) return asFile(decodeURIComponent(specifier.slice("file://".length)));
   if (/^(\.\.?(\/|$)|\/)/.test(specifier)) return asFileOrFolder(path.resolve(folder, specifier));
-  if (specifier.startsWith('#')) {
+  if (specifier.startsWith("#")) {
     const scope = scopeOf(folder);
     const target = scope && mapped(importsOf, scope, specifier, isImport);
     return target && resolve(target, scope, isImport);
@@ -43,13 +43,13 @@ export const governingManifest = (folder) => manifest(scopeOf(folder));
 
 /** @param {string} folder */
 function scopeOf(folder) {
-  while (folder !== '/' && !manifest(folder)) folder = path.dirname(folder);
+  while (folder !== "/" && !manifest(folder)) folder = path.dirname(folder);
   return folder;
 }
 
 /** @param {string} name @param {string} folder */
 function packageFolder(name, folder) {
-  for (let above = folder; above !== '/'; above = path.dirname(above)) {
+  for (let above = folder; above !== "/"; above = path.dirname(above)) {
     if (links[above] && Object.hasOwn(links[above], name)) return links[above][name];
     if (manifest(above)?.name === name && manifest(above).exports) return above;
   }
@@ -64,7 +64,7 @@ function mapped(lookUp, root, entry, isImport) {
   } catch (error) {
     // Lambda's newer runtimes can `require` a package that is only an ES module.
     if (!isImport) return mapped(lookUp, root, entry, true);
-    throw coded('ERR_PACKAGE_PATH_NOT_EXPORTED', error.message);
+    throw coded("ERR_PACKAGE_PATH_NOT_EXPORTED", error.message);
   }
 }
 
@@ -72,7 +72,7 @@ function mapped(lookUp, root, entry, isImport) {
 function manifest(folder) {
   if (!manifests.has(folder)) {
     const text = node.readText(`${folder}/package.json`);
-    const { name, main, type, exports, imports } = JSON.parse(text ?? '{}');
+    const { name, main, type, exports, imports } = JSON.parse(text ?? "{}");
     manifests.set(folder, text && { name, main, type, exports, imports });
   }
   return manifests.get(folder);
@@ -80,8 +80,8 @@ function manifest(folder) {
 
 /** TypeScript names its own files as the `.js` that they will become. @param {string} file */
 function asFile(file) {
-  const candidates = [...EXTENSIONS.map((extension) => file + extension), file.replace(/\.([cm]?)js$/, '.$1ts')];
-  return candidates.find((candidate) => node.kindOf(candidate) === 'file');
+  const candidates = [...EXTENSIONS.map((extension) => file + extension), file.replace(/\.([cm]?)js$/, ".$1ts")];
+  return candidates.find((candidate) => node.kindOf(candidate) === "file");
 }
 
 /** @param {string} target */
@@ -89,6 +89,6 @@ function asFileOrFolder(target) {
   const file = asFile(target);
   if (file) return file;
   const main = manifest(target)?.main;
-  const entry = typeof main === 'string' && path.resolve(target, main);
+  const entry = typeof main === "string" && path.resolve(target, main);
   return (entry && (asFile(entry) ?? asFile(`${entry}/index`))) || asFile(`${target}/index`);
 }

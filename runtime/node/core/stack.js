@@ -2,14 +2,14 @@
 //
 // The engine calls all evaluated code `<input>`. So each file gets a range of line numbers of its own,
 // by blank lines in front of it, and a frame's line says which file it is in.
-import { TraceMap, originalPositionFor } from '@jridgewell/trace-mapping';
-import { node } from './host.js';
+import { TraceMap, originalPositionFor } from "@jridgewell/trace-mapping";
+import { node } from "./host.js";
 
 /** @typedef {{path: string, start: number, map?: TraceMap | null}} Script */
 /** @typedef {{name: string, file: string, line: number, column: number}} Frame */
 
-export const TASK = '/var/task';
-const MAPS = '/.sandbox/maps';
+export const TASK = "/var/task";
+const MAPS = "/.sandbox/maps";
 /** What a skill evaluates for itself starts at line 1. */
 const FIRST_LINE = 1000;
 const MAX_FRAMES = 10;
@@ -30,9 +30,9 @@ export function compileFunction(path, header, source) {
   scripts.push(script);
   nextLine += source.split(/\r\n?|[\n\u2028\u2029]/).length + 2;
   try {
-    return evaluate(`${'\n'.repeat(script.start - 1)}(${header} {\n${source.replace(/^#!/, '//')}\n})`);
+    return evaluate(`${"\n".repeat(script.start - 1)}(${header} {\n${source.replace(/^#!/, "//")}\n})`);
   } catch (error) {
-    if (error instanceof SyntaxError) Object.defineProperty(error, 'location', { value: describe(lastFrames[0]) });
+    if (error instanceof SyntaxError) Object.defineProperty(error, "location", { value: describe(lastFrames[0]) });
     throw error;
   }
 }
@@ -43,7 +43,7 @@ export function callerLocation() {
   Error.stackTraceLimit = 64;
   Error.captureStackTrace({});
   Error.stackTraceLimit = limit;
-  return describe(lastFrames.find(({ file }) => !file.includes('node_modules/')) ?? lastFrames[0]);
+  return describe(lastFrames.find(({ file }) => !file.includes("node_modules/")) ?? lastFrames[0]);
 }
 
 /** Reads a file's source map now, so that no instance has to. @param {string} path */
@@ -53,7 +53,7 @@ export function prepareMap(path) {
 }
 
 /** @param {Frame | undefined} frame */
-const describe = (frame) => (frame ? `${frame.file}:${frame.line}:${frame.column}` : '');
+const describe = (frame) => (frame?.line ? `${frame.file}:${frame.line}:${frame.column}` : (frame?.file ?? ""));
 
 /** @param {number} line @param {number} column */
 function locate(line, column) {
@@ -64,7 +64,11 @@ function locate(line, column) {
     else high = middle;
   }
   const script = scripts[low - 1];
-  if (!script) return { file: '<anonymous>', line, column };
+  if (!script) return { file: "<anonymous>", line, column };
+  // To read a package's map in each instance would cost more than its line numbers are worth.
+  if (script.path.startsWith(`${TASK}/node_modules/`) && node.kindOf(MAPS + script.path)) {
+    return { file: displayPath(script.path), line: 0, column: 0 };
+  }
   if (script.map === undefined) {
     const text = node.readText(MAPS + script.path);
     script.map = text === null ? null : new TraceMap(text);
@@ -81,7 +85,7 @@ function reword(error) {
   const match = /^cannot (read|set) property '(.*)' of (undefined|null)$/s.exec(error.message);
   if (!match) return;
   const [, verb, property, value] = match;
-  error.message = `Cannot ${verb} properties of ${value} (${verb === 'read' ? 'reading' : 'setting'} '${property}')`;
+  error.message = `Cannot ${verb} properties of ${value} (${verb === "read" ? "reading" : "setting"} '${property}')`;
 }
 
 /** @param {Error} error @param {NodeJS.CallSite[]} sites */
@@ -90,12 +94,12 @@ export function prepareStackTrace(error, sites) {
   /** @type {Frame[]} */
   const frames = [];
   for (const site of sites) {
-    const place = site.getFileName() === '<input>' && locate(site.getLineNumber(), site.getColumnNumber());
+    const place = site.getFileName() === "<input>" && locate(site.getLineNumber(), site.getColumnNumber());
     if (place) frames.push({ name: site.getFunctionName(), ...place });
   }
   lastFrames = frames;
   const lines = frames.slice(0, MAX_FRAMES).map((frame) => {
     return frame.name ? `\n    at ${frame.name} (${describe(frame)})` : `\n    at ${describe(frame)}`;
   });
-  return Error.prototype.toString.call(error) + lines.join('');
+  return Error.prototype.toString.call(error) + lines.join("");
 }

@@ -1,6 +1,6 @@
 // `setTimeout` and its kin.
-import { coded } from './errors.js';
-import { cancel, now, schedule } from './loop.js';
+import { coded } from "./errors.js";
+import { cancel, now, schedule } from "./loop.js";
 
 const MAX_DELAY = 2 ** 31 - 1;
 /** Only timers that were turned into a number can be cleared by one. @type {Map<number, Timeout>} */
@@ -14,8 +14,8 @@ class Timeout {
 
   /** @param {Function} callback @param {unknown[]} values @param {number} delay @param {boolean} repeats */
   constructor(callback, values, delay, repeats) {
-    if (typeof callback !== 'function') {
-      throw coded('ERR_INVALID_ARG_TYPE', 'The "callback" argument must be of type function', TypeError);
+    if (typeof callback !== "function") {
+      throw coded("ERR_INVALID_ARG_TYPE", 'The "callback" argument must be of type function', TypeError);
     }
     const run = () => {
       if (repeats) this.refresh();
@@ -78,23 +78,24 @@ export { clearTimeout as clearImmediate, clearTimeout as clearInterval };
 
 export const promises = {
   /** @param {number} [delay] @param {unknown} [value] @param {{signal?: AbortSignal}} [options] */
-  setTimeout: (delay, value, { signal } = {}) => new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, delay, value);
-    const abort = () => {
-      timer.close();
-      reject(abortError(signal));
-    };
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort);
-  }),
+  setTimeout: (delay, value, { signal } = {}) =>
+    new Promise((resolve, reject) => {
+      const timer = setTimeout(resolve, delay, value);
+      const abort = () => {
+        timer.close();
+        reject(abortError(signal));
+      };
+      if (signal?.aborted) abort();
+      signal?.addEventListener("abort", abort);
+    }),
   /** @param {unknown} [value] */
   setImmediate: (value) => new Promise((resolve) => setImmediate(resolve, value)),
 };
 
 /** @param {AbortSignal} signal */
 export function abortError(signal) {
-  return Object.assign(coded('ABORT_ERR', 'The operation was aborted'), { name: 'AbortError', cause: signal.reason });
+  return Object.assign(coded("ABORT_ERR", "The operation was aborted"), { name: "AbortError", cause: signal.reason });
 }
 
-setTimeout[Symbol.for('nodejs.util.promisify.custom')] = promises.setTimeout;
-setImmediate[Symbol.for('nodejs.util.promisify.custom')] = promises.setImmediate;
+setTimeout[Symbol.for("nodejs.util.promisify.custom")] = promises.setTimeout;
+setImmediate[Symbol.for("nodejs.util.promisify.custom")] = promises.setImmediate;

@@ -1,16 +1,16 @@
 // The AWS SDK for JavaScript, version 2.
-import { variables } from '../core/environment.js';
-import { onStart } from '../core/lambda.js';
-import { cache } from '../core/modules.js';
-import { callDynamoDb } from '../core/transport.js';
+import { variables } from "../core/environment.js";
+import { onStart } from "../core/lambda.js";
+import { cache } from "../core/modules.js";
+import { callDynamoDb } from "../core/transport.js";
 
 /** @typedef {import('../core/modules.js').Module} Module */
 
 /** The services that libraries use, which the skill's own source need not name. */
 const USED_BY = { DynamoDB: /dynamodb-persistence-adapter|\/alexa-sdk/, S3: /s3-persistence-adapter/ };
 /** Where Alexa's skills run. */
-const REGIONS = ['us-east-1', 'eu-west-1', 'us-west-2', 'ap-northeast-1'];
-const UNUSUAL_VARIABLES = ['AWSJS_DEBUG', 'AWS_CONFIG_FILE', 'AWS_USE_DUALSTACK_ENDPOINT', 'AWS_USE_FIPS_ENDPOINT'];
+const REGIONS = ["us-east-1", "eu-west-1", "us-west-2", "ap-northeast-1"];
+const UNUSUAL_VARIABLES = ["AWSJS_DEBUG", "AWS_CONFIG_FILE", "AWS_USE_DUALSTACK_ENDPOINT", "AWS_USE_FIPS_ENDPOINT"];
 const USUAL_OPERATIONS = /Items?$|Object$|^(query|scan|createTable|describeTable)$/;
 const CLIENT = /(\w+): require\('([^']+)'\)/g;
 
@@ -19,7 +19,7 @@ export const listClients = (text) => text.replace(CLIENT, "$1: '$2'");
 
 /** @param {Module} list */
 export function loadClientsLazily(list) {
-  const AWS = list.require('../lib/core');
+  const AWS = list.require("../lib/core");
   /** @param {string} name @param {unknown} value */
   const settle = (name, value) => Object.defineProperty(AWS, name, { value, writable: true });
   for (const [name, file] of Object.entries(/** @type {Record<string, string>} */ (list.exports))) {
@@ -29,7 +29,12 @@ export function loadClientsLazily(list) {
       settle(name, undefined);
       return list.require(file);
     };
-    Object.defineProperty(AWS, name, { get, set: (value) => settle(name, value), enumerable: true, configurable: true });
+    Object.defineProperty(AWS, name, {
+      get,
+      set: (value) => void settle(name, value),
+      enumerable: true,
+      configurable: true,
+    });
   }
 }
 
@@ -44,7 +49,7 @@ export function warm(loader, words) {
   for (const name of new Set([...used, ...words])) {
     if (!AWS[name]?.serviceIdentifier) continue;
     try {
-      const { api } = new AWS[name]({ region: 'us-east-1' });
+      const { api } = new AWS[name]({ region: "us-east-1" });
       const operations = Object.keys(api.operations).filter((name) => USUAL_OPERATIONS.test(name));
       const seen = new Set();
       for (const { input, output } of operations.map((name) => api.operations[name])) {
@@ -61,16 +66,19 @@ export function warm(loader, words) {
 /** Every client parses its endpoint, which is half the cost of making one. @param {any} util */
 function rememberEndpoints(util) {
   const { urlParse } = util;
-  const endpoints = REGIONS.flatMap((region) => ['dynamodb', 's3'].map((name) => `https://${name}.${region}.amazonaws.com`));
+  const endpoints = REGIONS.flatMap((region) =>
+    ["dynamodb", "s3"].map((name) => `https://${name}.${region}.amazonaws.com`),
+  );
   const parsed = new Map(endpoints.map((url) => [url, urlParse(url)]));
   util.urlParse = (/** @type {string} */ url) => (parsed.has(url) ? { ...parsed.get(url) } : urlParse(url));
 }
 
 /** The snapshot's settings were read from an empty environment. Usually only two of them differ. @param {any} AWS */
 function configure(AWS) {
-  const isUsual = REGIONS.includes(variables.AWS_REGION) && variables.AWS_ACCESS_KEY_ID && variables.AWS_SECRET_ACCESS_KEY;
+  const isUsual =
+    REGIONS.includes(variables.AWS_REGION) && variables.AWS_ACCESS_KEY_ID && variables.AWS_SECRET_ACCESS_KEY;
   if (isUsual && !UNUSUAL_VARIABLES.some((name) => name in variables)) {
-    Object.assign(AWS.config, { region: variables.AWS_REGION, credentials: new AWS.EnvironmentCredentials('AWS') });
+    Object.assign(AWS.config, { region: variables.AWS_REGION, credentials: new AWS.EnvironmentCredentials("AWS") });
   } else {
     AWS.config = new AWS.Config();
   }
@@ -80,7 +88,8 @@ function configure(AWS) {
 function walk(shape, seen, depth) {
   if (!shape || seen.has(shape) || depth > 8) return;
   seen.add(shape);
-  for (const part of [...Object.values(shape.members ?? {}), shape.member, shape.key, shape.value]) walk(part, seen, depth + 1);
+  for (const part of [...Object.values(shape.members ?? {}), shape.member, shape.key, shape.value])
+    walk(part, seen, depth + 1);
 }
 
 /**
@@ -89,15 +98,20 @@ function walk(shape, seen, depth) {
  * @param {Module} module
  */
 export function shortenDocumentClient(module) {
-  const AWS = module.require('../core');
+  const AWS = module.require("../core");
   const { prototype } = module.exports;
   const { makeServiceRequest } = prototype;
   if (!makeServiceRequest) return;
 
   /** @param {any} service */
   const isPlain = ({ config, customRequestHandler }) =>
-    config.region && config.credentials?.accessKeyId && !config.logger && !customRequestHandler &&
-    config.convertResponseTypes && Object.keys(AWS.events._events).length === 0 && Object.keys(config.params ?? {}).length === 0;
+    config.region &&
+    config.credentials?.accessKeyId &&
+    !config.logger &&
+    !customRequestHandler &&
+    config.convertResponseTypes &&
+    Object.keys(AWS.events._events).length === 0 &&
+    Object.keys(config.params ?? {}).length === 0;
 
   /** @param {any} client @param {string} method @param {any} params @param {(response: any) => void} done */
   function tryShortCut(client, method, params, done) {
@@ -127,19 +141,25 @@ export function shortenDocumentClient(module) {
   /** @param {string} method @param {any} params @param {Function} [callback] */
   prototype.makeServiceRequest = function (method, params, callback) {
     // A transaction's idempotency token is filled in by the state machine.
-    if (!params || method === 'transactWriteItems' || !isPlain(this.service)) return makeServiceRequest.call(this, method, params, callback);
+    if (!params || method === "transactWriteItems" || !isPlain(this.service))
+      return makeServiceRequest.call(this, method, params, callback);
     /** @type {any} */
     let request;
     const longWay = () => (request ??= makeServiceRequest.call(this, method, params));
-    const promise = () => new Promise((resolve, reject) => {
-      const done = (/** @type {any} */ response) => resolve(Object.defineProperty(response.data, '$response', { value: response }));
-      if (request || !tryShortCut(this, method, params, done)) longWay().promise().then(resolve, reject);
-    });
-    if (typeof callback === 'function' && !tryShortCut(this, method, params, (response) => callback.call(response, null, response.data))) {
+    const promise = () =>
+      new Promise((resolve, reject) => {
+        const done = (/** @type {any} */ response) =>
+          resolve(Object.defineProperty(response.data, "$response", { value: response }));
+        if (request || !tryShortCut(this, method, params, done)) longWay().promise().then(resolve, reject);
+      });
+    if (
+      typeof callback === "function" &&
+      !tryShortCut(this, method, params, (response) => callback.call(response, null, response.data))
+    ) {
       longWay().send(callback);
     }
     return new Proxy(Object.create(AWS.Request.prototype), {
-      get: (_, key) => (key === 'promise' ? promise : longWay()[key]),
+      get: (_, key) => (key === "promise" ? promise : longWay()[key]),
       set: (_, key, value) => Reflect.set(longWay(), key, value),
     });
   };

@@ -1,15 +1,36 @@
 // The AWS SDK for JavaScript, version 3.
-import { callDynamoDb } from '../core/transport.js';
+import { callDynamoDb } from "../core/transport.js";
 
 /** @typedef {import('../core/modules.js').Module} Module */
 
-const MARSHALLING = Symbol.for('skill-sandbox.marshalling');
-const OPERATIONS = { Get: 'GetItem', Put: 'PutItem', Update: 'UpdateItem', Delete: 'DeleteItem', Query: 'Query', Scan: 'Scan' };
+const MARSHALLING = Symbol.for("skill-sandbox.marshalling");
+const OPERATIONS = {
+  Get: "GetItem",
+  Put: "PutItem",
+  Update: "UpdateItem",
+  Delete: "DeleteItem",
+  Query: "Query",
+  Scan: "Scan",
+};
 /** The members that go on the wire just as they are. The SDK's serialiser decides about any other. */
 const PLAIN_MEMBERS = new Set([
-  'ConditionExpression', 'ConsistentRead', 'ExclusiveStartKey', 'ExpressionAttributeNames', 'ExpressionAttributeValues',
-  'FilterExpression', 'IndexName', 'Item', 'Key', 'KeyConditionExpression', 'Limit', 'ProjectionExpression',
-  'ReturnValues', 'ScanIndexForward', 'Select', 'TableName', 'UpdateExpression',
+  "ConditionExpression",
+  "ConsistentRead",
+  "ExclusiveStartKey",
+  "ExpressionAttributeNames",
+  "ExpressionAttributeValues",
+  "FilterExpression",
+  "IndexName",
+  "Item",
+  "Key",
+  "KeyConditionExpression",
+  "Limit",
+  "ProjectionExpression",
+  "ReturnValues",
+  "ScanIndexForward",
+  "Select",
+  "TableName",
+  "UpdateExpression",
 ]);
 const BINARY = /"BS?":/;
 
@@ -17,7 +38,7 @@ let mayHaveMiddleware = false;
 
 /** Code outside the SDK that adds middleware needs the whole pipeline. @param {string} text */
 export function watchForMiddleware(text) {
-  mayHaveMiddleware ||= text.includes('middlewareStack');
+  mayHaveMiddleware ||= text.includes("middlewareStack");
 }
 
 /** Makes two private functions of lib-dynamodb reachable, in the releases that have them. @param {string} text */
@@ -34,17 +55,20 @@ export function exposeMarshalling(text) {
 export function shortenDocumentClient({ exports }) {
   if (!exports[MARSHALLING]) return;
   const { marshallInput, unmarshallOutput } = exports[MARSHALLING];
-  const operations = new Map(Object.entries(OPERATIONS).map(([name, operation]) => [exports[`${name}Command`], operation]));
+  const operations = new Map(
+    Object.entries(OPERATIONS).map(([name, operation]) => [exports[`${name}Command`], operation]),
+  );
   const { prototype } = exports.DynamoDBDocumentClient;
   const parent = Object.getPrototypeOf(prototype);
 
   /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject */
   function tryShortCut({ logger, translateConfig }, command, resolve, reject) {
     const operation = operations.get(command?.constructor);
-    if (!operation || mayHaveMiddleware || logger?.constructor.name !== 'NoOpLogger') return false;
+    if (!operation || mayHaveMiddleware || logger?.constructor.name !== "NoOpLogger") return false;
     let body;
     try {
-      if (!Object.entries(command.input).every(([name, value]) => PLAIN_MEMBERS.has(name) && value !== null)) return false;
+      if (!Object.entries(command.input).every(([name, value]) => PLAIN_MEMBERS.has(name) && value !== null))
+        return false;
       const options = { convertTopLevelContainer: true, ...translateConfig?.marshallOptions };
       body = JSON.stringify(marshallInput(command.input, command.inputKeyNodes, options));
     } catch {
@@ -79,7 +103,7 @@ export async function warmClient({ exports }) {
   const Client = exports.DynamoDBClient ?? exports.S3Client;
   const Command = exports.GetItemCommand ?? exports.GetObjectCommand;
   const handle = async () => ({ response: { statusCode: 200, headers: {}, body: new Uint8Array() } });
-  const credentials = { accessKeyId: 'warm', secretAccessKey: 'warm' };
-  const client = new Client({ region: 'us-east-1', credentials, requestHandler: { handle } });
-  await client.send(new Command(exports.S3Client ? { Bucket: 'warm', Key: 'warm' } : { TableName: 'warm', Key: {} }));
+  const credentials = { accessKeyId: "warm", secretAccessKey: "warm" };
+  const client = new Client({ region: "us-east-1", credentials, requestHandler: { handle } });
+  await client.send(new Command(exports.S3Client ? { Bucket: "warm", Key: "warm" } : { TableName: "warm", Key: {} }));
 }

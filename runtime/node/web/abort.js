@@ -1,6 +1,6 @@
 // `AbortController`.
-import { Event, EventTarget } from 'event-target-shim';
-import { setTimeout } from '../core/timers.js';
+import { Event, EventTarget } from "event-target-shim";
+import { setTimeout } from "../core/timers.js";
 
 export { Event, EventTarget };
 
@@ -19,7 +19,10 @@ export class AbortSignal extends EventTarget {
   /** @param {number} delay */
   static timeout(delay) {
     const signal = new AbortSignal();
-    setTimeout(() => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')), delay).unref();
+    setTimeout(
+      () => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")),
+      delay,
+    ).unref();
     return signal;
   }
 
@@ -28,7 +31,7 @@ export class AbortSignal extends EventTarget {
     const any = new AbortSignal();
     for (const signal of signals) {
       if (signal.aborted) abort(any, signal.reason);
-      signal.addEventListener('abort', () => abort(any, signal.reason));
+      signal.addEventListener("abort", () => abort(any, signal.reason));
     }
     return any;
   }
@@ -48,9 +51,9 @@ export class AbortController {
 }
 
 /** @param {AbortSignal} signal @param {unknown} reason */
-function abort(signal, reason = new DOMException('This operation was aborted', 'AbortError')) {
+function abort(signal, reason = new DOMException("This operation was aborted", "AbortError")) {
   if (!signal.aborted) {
-    const event = new Event('abort');
+    const event = new Event("abort");
     Object.assign(signal, { aborted: true, reason }).onabort?.(event);
     signal.dispatchEvent(event);
   }

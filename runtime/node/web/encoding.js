@@ -1,13 +1,12 @@
 // `TextEncoder` and `TextDecoder`, on the host's UTF-8.
-import { Buffer } from '../builtins/buffer.js';
-import { coded, unsupported } from '../core/errors.js';
+import { coded, unsupported } from "../core/errors.js";
 
-const ENCODINGS = { 'utf-8': 'utf8', utf8: 'utf8', 'utf-16le': 'utf16le', latin1: 'latin1', 'iso-8859-1': 'latin1' };
+const ENCODINGS = { "utf-8": "utf8", utf8: "utf8", "utf-16le": "utf16le", latin1: "latin1", "iso-8859-1": "latin1" };
 
 export class TextEncoder {
-  encoding = 'utf-8';
+  encoding = "utf-8";
 
-  encode(text = '') {
+  encode(text = "") {
     return new Uint8Array(Buffer.from(String(text)));
   }
 
@@ -28,8 +27,8 @@ export class TextDecoder {
   #held = Buffer.alloc(0);
   #started = false;
 
-  constructor(label = 'utf-8', { fatal = false, ignoreBOM = false } = {}) {
-    this.encoding = label.toLowerCase().replace('utf8', 'utf-8');
+  constructor(label = "utf-8", { fatal = false, ignoreBOM = false } = {}) {
+    this.encoding = label.toLowerCase().replace("utf8", "utf-8");
     Object.assign(this, { fatal, ignoreBOM });
   }
 
@@ -37,17 +36,23 @@ export class TextDecoder {
   decode(input = new Uint8Array(), { stream = false } = {}) {
     const { fatal, ignoreBOM } = /** @type {any} */ (this);
     const encoding = ENCODINGS[this.encoding] ?? unsupported(`\`TextDecoder\` for ${this.encoding}`);
-    const view = ArrayBuffer.isView(input) ? Buffer.from(input.buffer, input.byteOffset, input.byteLength) : Buffer.from(input);
+    const view = ArrayBuffer.isView(input)
+      ? Buffer.from(input.buffer, input.byteOffset, input.byteLength)
+      : Buffer.from(input);
     const all = this.#held.length > 0 ? Buffer.concat([this.#held, view]) : view;
-    const bytes = all.subarray(0, stream && encoding === 'utf8' ? wholeLength(all) : all.length);
+    const bytes = all.subarray(0, stream && encoding === "utf8" ? wholeLength(all) : all.length);
     this.#held = Buffer.from(all.subarray(bytes.length));
     const text = bytes.toString(encoding);
     if (fatal && !Buffer.from(text, encoding).equals(bytes)) {
-      throw coded('ERR_ENCODING_INVALID_ENCODED_DATA', `The encoded data was not valid for encoding ${this.encoding}`, TypeError);
+      throw coded(
+        "ERR_ENCODING_INVALID_ENCODED_DATA",
+        `The encoded data was not valid for encoding ${this.encoding}`,
+        TypeError,
+      );
     }
     const keepsMark = ignoreBOM || this.#started;
-    this.#started = stream && (this.#started || text !== '');
-    return keepsMark ? text : text.replace(/^\ufeff/, '');
+    this.#started = stream && (this.#started || text !== "");
+    return keepsMark ? text : text.replace(/^\ufeff/, "");
   }
 }
 

@@ -72,6 +72,10 @@ pub fn to_commonjs(name: &str, text: &str, workshop: &Workshop) -> Result<Result
     Ok(faults.into_iter().next().map_or(Ok((code, mappings)), Err))
 }
 
+pub fn has_dynamic_import(content: &[u8]) -> bool {
+    matches(&DYNAMIC_IMPORT, &String::from_utf8_lossy(content))
+}
+
 /// Adds to `contents` what those of `files` that are not CommonJS become. `project` may hold a `tsconfig.json`.
 pub fn convert(
     files: &BTreeSet<String>,
@@ -139,7 +143,7 @@ impl Job {
     fn for_file(file: &str, content: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(content);
         let is_module = file.ends_with(".mjs") || matches(&MODULE_SYNTAX, &text);
-        let is_needed = is_module || !file.ends_with("js") || matches(&DYNAMIC_IMPORT, &text);
+        let is_needed = is_module || !file.ends_with("js") || has_dynamic_import(content);
         is_needed.then(|| Self { file: file.to_owned(), text: text.into_owned(), is_module, awaits: false })
     }
 

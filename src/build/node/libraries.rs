@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use super::memo::{self, Made, Memo};
@@ -143,24 +143,20 @@ fn make(wanted: &Wanted, tools: &Tools, workshop: &Workshop) -> Result<Made> {
     Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: watched(&tree, &loaded) })
 }
 
-/// The files that Node would run as ES modules.
+/// The files that may not be plain CommonJS.
 fn modules_in(tree: &Tree, contents: &Contents) -> BTreeSet<String> {
-    let mut modules = BTreeSet::new();
-    for (file, content) in contents {
-        let is_module = file.ends_with("/package.json")
-            && serde_json::from_slice::<serde_json::Value>(content).is_ok_and(|manifest| manifest["type"] == "module");
-        if is_module {
-            let folder = file.trim_end_matches("package.json");
-            let below =
-                contents.range(folder.to_owned()..).map(|(file, _)| file).take_while(|file| file.starts_with(folder));
-            modules.extend(below.filter(|file| file.ends_with(".js")).cloned());
-        } else if file.ends_with(".mjs")
-            || scan::is_code(file) && tree.place_of(file).is_some_and(|place| is_linked(&tree.folders[place]))
-        {
-            modules.insert(file.clone());
-        }
-    }
-    modules
+    let is_module = |manifest: &[u8]| serde_json::from_slice::<Value>(manifest).is_ok_and(|it| it["type"] == "module");
+    let module_folders: BTreeSet<&str> = (contents.iter())
+        .filter_map(|(file, content)| file.strip_suffix("/package.json").filter(|_| is_module(content)))
+        .collect();
+    let may_differ = |file: &str, content: &[u8]| {
+        file.ends_with(".mjs")
+            || file.ends_with(".js") && file.match_indices('/').any(|(end, _)| module_folders.contains(&file[..end]))
+            || tree.place_of(file).is_some_and(|place| is_linked(&tree.folders[place]))
+            || file.ends_with("js") && convert::has_dynamic_import(content)
+    };
+    let modules = contents.iter().filter(|(file, content)| scan::is_code(file) && may_differ(file, content));
+    modules.map(|(file, _)| file.clone()).collect()
 }
 
 /// To look at every installed file would take longer than a run, so it is those that ran and each package's manifest.

@@ -2,7 +2,8 @@
 //!
 //! QuickJS tells an embedder of them through a C callback, and componentize-qjs sets none. JavaScript cannot find them
 //! out for itself, since nothing there sees the promise of an `async` function. So this adds the callback to the pinned
-//! engine. It keeps such promises in the slots of an array of the runtime's (`rejected` in `core/loop.js`).
+//! engine. It works on an array of the runtime's (`rejected` in `core/loop.js`), whose first slot counts such
+//! promises and whose other slots hold as many of them as fit.
 
 use anyhow::{Context, Result, bail, ensure};
 use wasm_encoder::{
@@ -81,13 +82,16 @@ pub fn track(module: &[u8]) -> Result<Vec<u8>> {
 
 /// `void (JSContext *, JSValue promise, JSValue reason, bool is_handled, void *slots)`
 ///
-/// Puts the promise in the first free slot or, once it has a handler, takes it out again.
+/// Counts the promise and puts it in the first free slot or, once it has a handler, takes it out again.
 fn callback() -> Function {
     let (promise, is_handled, slot, end, count) = (1, 3, 4, 5, 6);
     let at = |align| MemArg { offset: 0, align, memory_index: 0 };
     let mut function = Function::new([(2, ValType::I32)]);
     let mut code = function.instructions();
     code.local_get(slot).i32_const((SLOTS * SLOT_BYTES) as i32).i32_add().local_set(end);
+    // *slot++ += is_handled ? -1 : 1
+    code.local_get(slot).local_get(slot).i32_load(at(2)).i32_const(-1).i32_const(1).local_get(is_handled).select();
+    code.i32_add().i32_store(at(2)).local_get(slot).i32_const(SLOT_BYTES as i32).i32_add().local_set(slot);
     code.loop_(BlockType::Empty);
     // if (*slot == (is_handled ? promise : 0))
     code.local_get(slot).i64_load(at(3)).local_get(promise).i64_const(0).local_get(is_handled).select().i64_eq();

@@ -97,7 +97,7 @@ async function main() {
   let attributes;
   for (const intent of intents) {
     const { response, sessionAttributes } = JSON.parse(JSON.stringify(await invoke(handler, intent, attributes)));
-    attributes = sessionAttributes;
+    attributes = structuredClone(sessionAttributes);
     turns.push({ intent, response: { response: { $equals: response }, sessionAttributes: { $equals: sessionAttributes } } });
   }
   const { unmarshall } = require('aws-sdk').DynamoDB.Converter;
@@ -105,7 +105,9 @@ async function main() {
     const { Items } = await database('Scan', { TableName });
     if (Items.length > 0) (turns.at(-1).hasItems ??= {})[TableName] = Items.map((item) => ({ $equals: unmarshall(item) }));
   }
-  process.stdout.write(JSON.stringify({ given, cases: [{ name: 'answers as on Node', turns }] }, null, 1), () => process.exit());
+  const text = JSON.stringify({ given, cases: [{ name: 'answers as on Node', turns }] }, null, 1);
+  // YAML takes control characters only as escapes.
+  process.stdout.write(text.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`), () => process.exit());
 }
 
 main();

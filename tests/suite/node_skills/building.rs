@@ -28,6 +28,8 @@ fn a_skill_that_cannot_load_exits_3_with_the_file_and_line() {
         ("index.js", "// first\nconst a = ;", "index.js:2:", "SyntaxError"),
         ("index.js", "\n\nrequire('./gone');", "index.js:3:", "Cannot find module './gone'"),
         ("index.js", "require('left-out');", "index.js:1:", "Cannot find module 'left-out'"),
+        ("index.js", "process.env.A;\nconst a = require('left-out');", "index.js:2:", "Cannot find module"),
+        ("index.mjs", "await 1;\nawait import('./gone.js');", "index.mjs:2:", "Cannot find module"),
         ("index.js", "require('./broken');", "broken.js:3:", "   3 | if (a b) {}"),
         ("index.js", "require('./bad.json');", "bad.json:2", "SyntaxError"),
         ("index.js", "exports.main = () => {};", "exports no function `handler`", "it exports `main`"),
@@ -45,7 +47,8 @@ fn a_skill_that_cannot_load_exits_3_with_the_file_and_line() {
 #[test]
 fn an_optional_module_and_a_top_level_that_needs_the_case_still_build() {
     let source = format!(
-        "try {{ require('optional'); }} catch {{}}\nconst word = process.env.WORD.trim();\nexports.main = {};",
+        "try {{ require('optional'); }} catch {{}}\nif (!process.env.WORD) require('for-development');\n\
+         const word = process.env.WORD.trim();\nexports.main = {};",
         speaking("word")
     );
     let folder = Folder::new(&[
@@ -72,9 +75,10 @@ fn a_library_that_looks_at_the_world_while_it_loads_sees_the_cases() {
         ("skill/node_modules/outer/index.js", "module.exports = require('inner') + ' ' + require('./year');"),
         ("skill/node_modules/outer/year.js", "module.exports = new Date().getFullYear();"),
         ("skill/node_modules/outer/node_modules/inner/index.js", "module.exports = process.env.WORD ?? 'unset';"),
-        ("skill/node_modules/inner/index.js", "module.exports = 'another version';"),
+        ("skill/node_modules/inner/index.js", "module.exports = async () => (await import('./text.mjs')).default;"),
+        ("skill/node_modules/inner/text.mjs", "export default 'another version';"),
     ];
-    let folder = skill("require('outer') + ' ' + require('inner')", &packages);
+    let folder = skill("require('outer') + ' ' + await require('inner')()", &packages);
     let case = |given, says| {
         format!("- {{ name: {says}, given: {given}, turns: [{{ request: LaunchRequest, says: {says} }}] }}")
     };

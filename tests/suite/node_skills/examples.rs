@@ -8,7 +8,7 @@ use crate::support::{Folder, Run, built, repo};
 const QUIZ_CASES: usize = 27;
 const HELLO: &str = "says: Hello World!";
 const STORES: &str = "says: Hello World!, hasItems: { TestTable: [{ mapAttr: { foo: bar } }] }";
-const VARIES: &str = "says: [Hello, Hi, How are you?]";
+const VARIES: &str = "reprompts: ['How are you?', 'How do you feel?']";
 
 #[test]
 fn the_quiz_on_the_wit_passes_its_cases() {

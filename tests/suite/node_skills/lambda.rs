@@ -46,7 +46,7 @@ fn every_kind_of_handler_answers() {
     ];
     run_turns("{}", &turns.join(",")).passes(1);
     run_turns("{ env: { SKILL_SANDBOX_DEBUG_ARGUMENT: true } }", &finds("Argument", "true")).passes(1);
-    run_turns("{}", "{ intent: Silent, saysLike: Done }").fails(&["null"]);
+    run_turns("{}", "{ intent: Silent, saysLike: Done }").fails(&["not an envelope"]);
 }
 
 #[test]
@@ -83,6 +83,7 @@ fn an_unhandled_rejection_fails_the_turn() {
         "nested.js:2:",
     ]);
     run_turns("{}", &vec![finds("Caught", "100"); 3].join(",")).passes(1);
+    run_turns("{ env: { AWAITED: 99 } }", &finds("Caught", "99")).fails(&["UnhandledPromiseRejection"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ const intents = {
   },
   async Caught() {
     const failures = Array.from({ length: 100 }, async () => explode());
-    return say((await Promise.allSettled(failures)).length);
+    return say((await Promise.allSettled(failures.slice(0, process.env.AWAITED))).length);
   },
   async Forgetful() {
     post();
