@@ -29,12 +29,8 @@ export function loadClientsLazily(list) {
       settle(name, undefined);
       return list.require(file);
     };
-    Object.defineProperty(AWS, name, {
-      get,
-      set: (value) => void settle(name, value),
-      enumerable: true,
-      configurable: true,
-    });
+    const set = (/** @type {unknown} */ value) => settle(name, value);
+    Object.defineProperty(AWS, name, { get, set, enumerable: true, configurable: true });
   }
 }
 

@@ -21,7 +21,7 @@ fn recorded(skill: &str, intents: &str) -> String {
 fn libraries_and_node_apis_answer_as_on_node() {
     let skill = "tests/skills/node/libraries";
     let intents = "Adapter Adapter S3Adapter DynamoV2 DynamoV3 S3V2 S3V3 Https Fetch NodeFetch Axios \
-                   I18next Luxon Moment Small Bytes Urls Files Loop Formats Zone";
+                   I18next Luxon Moment Small Bytes Urls Files Loop Formats Zone OtherService";
     let cases = recorded(skill, intents);
     assert!(cases.contains("\"hasItems\"") && cases.contains("ConditionalCheckFailedException"));
     run(skill, &cases).passes(1);

@@ -67,8 +67,14 @@ exports.DynamoV3 = async () => {
     await send(new GetItemCommand({ TableName, Key: { id: { S: 'v3' } } }), low),
     (await send(new DescribeTableCommand({ TableName }), low)).Table.KeySchema,
     await attempt(() => send(new PutCommand({ TableName, Item, ConditionExpression: 'attribute_not_exists(id)' }))),
+    await Promise.all([{ TableName, Key: { wrong: 'key' } }, { TableName, Key }].map((input) => attempt(() => send(new GetCommand(input)), ['name']))),
     await attempt(() => send(new PutCommand({ TableName, Item: { ...Key, list: [undefined] } }))),
   ];
+};
+
+exports.OtherService = async () => {
+  const lambda = new AWS.Lambda({ endpoint: 'https://api.example.test/fact' });
+  return (await lambda.invoke({ FunctionName: 'facts' }).promise()).Payload;
 };
 
 exports.S3V2 = async () => {
