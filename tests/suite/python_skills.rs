@@ -1,1 +1,61 @@
-//! Unmodified skills, built from source.
+//! Unmodified Python skills. All but the examples share one virtual environment, and so one runtime.
+
+mod building;
+mod faithful;
+mod parity;
+
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Folder, Run, repo, sandbox};
+
+fn environment() -> PathBuf {
+    let environment = repo("tests/.venv");
+    assert!(environment.is_dir(), "the tests' Python packages are missing; `scripts/test` installs them");
+    environment
+}
+
+fn tool(name: &str) -> Command {
+    let mut command = Command::new(environment().join("bin").join(name));
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
+    command
+}
+
+/// A project whose virtual environment is that of the tests.
+fn project(files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new(files);
+    symlink(environment(), folder.path(".venv")).unwrap();
+    folder
+}
+
+/// A project with a copy of one of `tests/skills/python` as its `lambda` folder.
+fn project_of(skill: &str) -> Folder {
+    let folder = project(&[]);
+    let source = repo("tests/skills/python").join(skill);
+    Run::of(Command::new("cp").arg("-R").arg(source).arg(folder.path("lambda"))).exits(0, &[]);
+    folder
+}
+
+#[test]
+fn the_ask_sdk_example_passes_the_shared_cases_with_its_requirements_installed_for_it() {
+    let (skill, cases) = (repo("guest-examples/ask-sdk-python"), repo("guest-examples/cases"));
+    Run::of(sandbox().arg("test").arg(skill).arg(cases)).exits(0, &[" passed, 0 failed"]);
+}
+
+#[test]
+fn the_wit_example_passes_the_shared_cases() {
+    let folder = project(&[("app.py", &std::fs::read_to_string(repo("guest-examples/python/app.py")).unwrap())]);
+    Run::of(folder.command(&["test", "."]).arg(repo("guest-examples/cases"))).exits(0, &[" passed, 0 failed"]);
+}
+
+#[test]
+fn componentize_py_alone_builds_the_wit_example() {
+    let folder = Folder::new(&[("environment/lib/site-packages/empty", "")]);
+    // It writes bytecode beside its input.
+    std::fs::copy(repo("guest-examples/python/app.py"), folder.path("app.py")).unwrap();
+    let mut build = tool("componentize-py");
+    build.arg("--wit-path").arg(repo("wit")).args(["--world", "skill", "componentize", "app", "-o", "skill.wasm"]);
+    Run::of(build.current_dir(folder.path("")).env("VIRTUAL_ENV", folder.path("environment"))).exits(0, &[]);
+    Run::of(folder.command(&["test", "skill.wasm"]).arg(repo("guest-examples/cases"))).exits(0, &[" passed, 0 failed"]);
+}
