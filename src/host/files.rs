@@ -88,10 +88,17 @@ impl Files {
         let prefix = folder_prefix(path);
         let mut children = BTreeMap::new();
         for archive in &self.0 {
-            children.extend(archive.below(&prefix).map(|rest| match rest.split_once('/') {
-                Some((folder, _)) => (folder, Kind::Folder),
-                None => (rest, Kind::File),
-            }));
+            let mut position = archive.first_from(&prefix);
+            while let Some(rest) = archive.name(position).and_then(|name| name.strip_prefix(&prefix)) {
+                position += 1;
+                let Some((folder, _)) = rest.split_once('/') else {
+                    children.insert(rest, Kind::File);
+                    continue;
+                };
+                children.insert(folder, Kind::Folder);
+                // `0` follows `/`, so this skips all that is in the folder.
+                position = position.max(archive.first_from(&format!("{prefix}{folder}0")));
+            }
         }
         children
     }

@@ -113,9 +113,15 @@ struct Timer {
 #[async_trait::async_trait]
 impl Pollable for Timer {
     async fn ready(&mut self) {
-        if std::mem::take(&mut self.yields) {
-            tokio::task::yield_now().await;
-        }
+        // Not tokio's `yield_now`, whose wake-up waits for a turn of the runtime that never comes without a task.
+        std::future::poll_fn(|context| {
+            if !std::mem::take(&mut self.yields) {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await;
         self.timers.sleep_until(self.until).await;
     }
 }

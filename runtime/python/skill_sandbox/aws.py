@@ -1,6 +1,7 @@
 """Connects the real boto3 to the router, and does its slow start-up ahead of time."""
 
 import functools
+import inspect
 import io
 import os
 import types
@@ -8,6 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 import boto3
+import botocore.hooks
+import botocore.regions
 import botocore.session
 from boto3.resources.factory import ResourceFactory
 from botocore.awsrequest import AWSResponse, HeadersDict
@@ -35,6 +38,7 @@ def install() -> None:
     _replace_transport()
     _shorten_dynamodb_calls()
     _share_models()
+    _check_hooks_quickly()
     os.environ.update(dict.fromkeys(CREDENTIALS, "unset"), AWS_DEFAULT_REGION=REGION)
     _build_spares()
 
@@ -100,6 +104,23 @@ def _shorten_dynamodb_calls() -> None:
         return response, parsed
 
     replace(Endpoint, "make_request", make_short_request)
+    # Before botocore 1.29, a client's endpoint was fixed when it was made.
+    if resolver := getattr(botocore.regions, "EndpointRulesetResolver", None):
+        replace(resolver, "construct_endpoint", _resolving_once(resolver.construct_endpoint))
+
+
+def _resolving_once(construct: Callable[..., Any]) -> Callable[..., Any]:
+    """DynamoDB's endpoint depends on a call's table only when an ARN names it."""
+
+    def construct_endpoint(resolver: Any, operation_model: Any, call_args: Any, request_context: Any) -> Any:
+        table = call_args.get("TableName") if operation_model.metadata["endpointPrefix"] == "dynamodb" else None
+        if type(table) is not str or ":" in table:
+            return construct(resolver, operation_model, call_args, request_context)
+        if not hasattr(resolver, "table_endpoint"):
+            resolver.table_endpoint = construct(resolver, operation_model, call_args, request_context)
+        return resolver.table_endpoint
+
+    return construct_endpoint
 
 
 def _is_watched(events: Any, operation: str) -> bool:
@@ -132,6 +153,17 @@ def _share_models() -> None:
         return classes[key][0]
 
     replace(ResourceFactory, "load_from_definition", load_once)
+
+
+def _check_hooks_quickly() -> None:
+    """Each `Table(name)` registers hooks, and botocore builds a whole signature to see whether one takes `**`."""
+    accepts_kwargs = botocore.hooks.accepts_kwargs
+
+    def has_flag_or_accepts(hook: Any) -> Any:
+        flags = getattr(getattr(hook, "__code__", None), "co_flags", 0)
+        return flags & inspect.CO_VARKEYWORDS or accepts_kwargs(hook)
+
+    replace(botocore.hooks, "accepts_kwargs", has_flag_or_accepts)
 
 
 def _build_spares() -> None:

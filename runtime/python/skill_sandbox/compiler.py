@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from componentize_py_types import Err
 from wit_world.exports.compiler import Compiled
 
-from . import invocation, native, paths, unsupported
+from . import importer, invocation, native, paths, unsupported
 
 USUAL_HANDLERS = ["lambda_handler", "handler", invocation.WIT_CLASS]
 # Lambda's own start-up loads these before it looks at the skill's folder.
@@ -27,8 +27,6 @@ LOADED_FIRST = set(
     operator re reprlib string textwrap threading token tokenize traceback types warnings weakref
     """.split()
 )
-# PEP 552's flags for bytecode that is used without a look at its source.
-UNCHECKED_HEADER = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 
 
 @dataclass(frozen=True)
@@ -210,7 +208,7 @@ def _handler_name(code: types.CodeType, chosen: str | None) -> str:
 
 
 def _bytecode(code: types.CodeType) -> tuple[str, bytes]:
-    return importlib.util.cache_from_source(code.co_filename), UNCHECKED_HEADER + marshal.dumps(code)
+    return importer.bytecode_path(code.co_filename), marshal.dumps(code)
 
 
 def _shown(path: str) -> str:

@@ -4,7 +4,6 @@ import decimal
 import functools
 import json
 import logging
-import marshal
 import os
 import sys
 import time
@@ -16,7 +15,7 @@ from componentize_py_types import Err
 from wit_world.imports import host
 from wit_world.imports.types import HandlerError
 
-from . import paths, unsupported
+from . import importer, paths, unsupported
 
 WIT_CLASS = "WitWorld"
 LOG_FORMAT = "[%(levelname)s]\t%(asctime)s.%(msecs)03dZ\t%(aws_request_id)s\t%(message)s"
@@ -27,21 +26,26 @@ _requests = 0
 _request_id = ""
 
 
+def _variable(name: str) -> functools.cached_property[str | None]:
+    return functools.cached_property(lambda _context: os.environ.get(f"AWS_LAMBDA_{name}"))
+
+
 class LambdaContext:
+    function_name = _variable("FUNCTION_NAME")
+    function_version = _variable("FUNCTION_VERSION")
+    memory_limit_in_mb = _variable("FUNCTION_MEMORY_SIZE")
+    log_group_name = _variable("LOG_GROUP_NAME")
+    log_stream_name = _variable("LOG_STREAM_NAME")
+    identity = types.SimpleNamespace(cognito_identity_id=None, cognito_identity_pool_id=None)
+    client_context = None
+    tenant_id = None
+
     def __init__(self) -> None:
-        variable = os.environ.get
         self.aws_request_id = _request_id
-        self.function_name = variable("AWS_LAMBDA_FUNCTION_NAME")
-        self.function_version = variable("AWS_LAMBDA_FUNCTION_VERSION")
-        self.memory_limit_in_mb = variable("AWS_LAMBDA_FUNCTION_MEMORY_SIZE")
-        self.log_group_name = variable("AWS_LAMBDA_LOG_GROUP_NAME")
-        self.log_stream_name = variable("AWS_LAMBDA_LOG_STREAM_NAME")
-        self.invoked_function_arn = (
-            f"arn:aws:lambda:{variable('AWS_REGION')}:123456789012:function:{self.function_name}"
-        )
-        self.identity = types.SimpleNamespace(cognito_identity_id=None, cognito_identity_pool_id=None)
-        self.client_context = None
-        self.tenant_id = None
+
+    @functools.cached_property
+    def invoked_function_arn(self) -> str:
+        return f"arn:aws:lambda:{os.environ.get('AWS_REGION')}:123456789012:function:{self.function_name}"
 
     def get_remaining_time_in_millis(self) -> int:
         return int(host.remaining_time())
@@ -82,8 +86,7 @@ def invoke(request: str) -> str:
 
 
 def _load() -> Callable[[str], str]:
-    with open(paths.MANIFEST, "rb", buffering=0) as file:
-        module, name, shadowed = marshal.loads(file.readall())
+    module, name, shadowed = importer.load(paths.MANIFEST)
     # The skill's own `calendar.py` comes before a module of that name that only the snapshot has loaded.
     for hidden in shadowed:
         sys.modules.pop(hidden, None)

@@ -14,7 +14,7 @@ import sys
 import warnings
 import zoneinfo
 
-from . import event_loop, invocation, native, network, paths, tls, unsupported
+from . import event_loop, importer, invocation, legacy, native, network, paths, tls, unsupported
 
 STANDARD_MODULES = """
     __future__ _strptime abc argparse array base64 binascii bisect calendar collections collections.abc
@@ -27,11 +27,15 @@ STANDARD_MODULES = """
     struct tempfile textwrap threading tomllib traceback types typing unicodedata urllib.error urllib.parse
     urllib.request uuid weakref xml.etree.ElementTree xml.sax.saxutils zlib
 """.split()
-WHOLE_PACKAGES = ["ask_sdk_model", "ask_sdk_runtime", "ask_sdk_core"]
+WHOLE_PACKAGES = ["wit_world", "ask_sdk_model", "ask_sdk_runtime", "ask_sdk_core"]
 LIBRARY_MODULES = """
     six dateutil.parser dateutil.relativedelta dateutil.rrule dateutil.tz pytz requests urllib3
     boto3 boto3.dynamodb.conditions boto3.dynamodb.table boto3.dynamodb.types boto3.s3.inject
 """.split()
+# A gap this many objects long is left open: what goes into it lies together anyway.
+LONG_GAP = 64
+
+_ballast: list[object] = []
 
 
 def prepare() -> None:
@@ -40,6 +44,7 @@ def prepare() -> None:
     sys.path[:] = [paths.STANDARD_LIBRARY, paths.LIBRARIES]
     tls.install()
     native.install()
+    legacy.install()
     with warnings.catch_warnings(action="ignore"):
         for name in STANDARD_MODULES:
             importlib.import_module(name)
@@ -50,13 +55,11 @@ def prepare() -> None:
     unsupported.install()
     invocation.prepare()
     zoneinfo.reset_tzpath([paths.TIME_ZONES])
-    sys.pycache_prefix = paths.BYTECODE
-    sys.path.insert(0, paths.TASK)
-    # The finders have listed the build's folders, which hold less than a skill's.
-    sys.path_importer_cache.clear()
+    importer.install()
     # The collector would otherwise write to every page of the snapshot, in every case.
     gc.collect()
     gc.freeze()
+    _fill_heap_gaps()
 
 
 def _exchange_files() -> None:
@@ -90,3 +93,16 @@ def _warm_libraries() -> None:
         from . import ask
 
         ask.install()
+
+
+def _fill_heap_gaps() -> None:
+    """A case pays for each page that it writes, and `malloc` would scatter its objects over the snapshot's gaps."""
+    _ballast[:] = [None] * 200_000
+    used = 0
+    for size in range(1024, -1, -16):
+        run = previous = 0
+        while run < LONG_GAP and used < len(_ballast):
+            filler = _ballast[used] = bytes(size) if size else object()
+            run = run + 1 if 0 < id(filler) - previous <= size + 48 else 0
+            previous = id(filler)
+            used += 1

@@ -58,7 +58,8 @@ fn line_of(text: &str) -> String {
 
 #[test]
 fn top_level_code_sees_the_cases_environment_and_clock() {
-    let given = json!({ "now": "2031-05-04T03:02:01Z", "env": { "GREETING": "hej", "AWS_DEFAULT_REGION": "eu-west-1" } });
+    let given =
+        json!({ "now": "2031-05-04T03:02:01Z", "env": { "GREETING": "hej", "AWS_DEFAULT_REGION": "eu-west-1" } });
     let start = result_of("start", given);
     assert_eq!([&start["greeting"], &start["now"], &start["region"]], ["hej", "2031-05-04T03:02:01", "eu-west-1"]);
     assert_eq!(result_of("start", json!({}))["region"], "us-east-1");
@@ -73,10 +74,8 @@ fn random_and_uuid_follow_the_seed() {
 
 #[test]
 fn string_hashes_are_the_same_in_every_build() {
-    // The low 32 bits of what any CPython gives under `PYTHONHASHSEED=0`.
-    let mut python = super::tool("python");
-    let native = Run::of(python.args(["-c", "print(hash('skill'))"]).env("PYTHONHASHSEED", "0"));
-    assert_eq!(result_of("hashes", json!({}))[0], native.stdout.trim().parse::<i64>().unwrap() as i32);
+    // Any constant would do. Without a fixed seed, each build of the runtime gives another.
+    assert_eq!(result_of("hash", json!({})), 1_309_006_576);
 }
 
 #[test]
@@ -89,8 +88,10 @@ fn module_state_and_scratch_files_last_for_one_instance() {
 
 #[test]
 fn the_context_the_clock_and_the_log_are_lambdas() {
-    let logs = json!({ "$regex": "^printed\\n\\[ERROR\\]\\t2026-01-15T12:00:0\\d.\\d{3}Z\\t[0-9a-f-]{36}\\tlogged\\s*$" });
-    let turns = [turn("log", json!({ "logs": logs })), gives("context", json!(["skill", 8000])), gives("sleep", json!(3))];
+    let logs =
+        json!({ "$regex": "^printed\\n\\[ERROR\\]\\t2026-01-15T12:00:0\\d.\\d{3}Z\\t[0-9a-f-]{36}\\tlogged\\s*$" });
+    let turns =
+        [turn("log", json!({ "logs": logs })), gives("context", json!(["skill", 8000])), gives("sleep", json!(3))];
     run_one(json!({}), &turns).passes(1);
     run_one(json!({ "limits": { "time": "2s" } }), &turns[2..]).fails(&["still waiting"]);
 }
@@ -132,7 +133,8 @@ fn calls_reach_the_router_and_an_unanswered_one_fails_the_case() {
     let calls = json!([{ "operation": "POST", "url": url, "body": { "n": 1 } }]);
     let post = turn("post", json!({ "calls": calls, "hasAttributes": { "result": 201 } }));
     run_one(json!({ "http": [{ "url": url, "status": 201 }] }), &[post]).passes(1);
-    run_one(json!({}), &[turn("unanswered", json!({}))]).fails(&["nothing answers GET https://api.example.test/nothing"]);
+    run_one(json!({}), &[turn("unanswered", json!({}))])
+        .fails(&["nothing answers GET https://api.example.test/nothing"]);
 }
 
 #[test]

@@ -73,7 +73,8 @@ fn conversation() -> Vec<Value> {
     let mut requests = vec![json!({ "type": "LaunchRequest" }); 2];
     // The runtime reads envelopes by a short way of its own, which must give what the SDK's does.
     for timestamp in ["2026-03-01T09:00:00.250Z", "2026-03-01T09:00:00+02:00", "1 March 2026"] {
-        let resolution = json!({ "status": { "code": "ER_SUCCESS_MATCH" }, "values": [{ "value": { "id": 7 } }, null] });
+        let resolution =
+            json!({ "status": { "code": "ER_SUCCESS_MATCH" }, "values": [{ "value": { "id": 7 } }, null] });
         let mut request = step("envelope");
         request["timestamp"] = timestamp.into();
         request["dialogState"] = Value::Null;
@@ -106,7 +107,9 @@ fn responses_and_stored_items_equal_those_of_native_cpython() {
     let mut dynalite = node("tests/oracles/dynalite.mjs").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let port = BufReader::new(dynalite.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let mut python = tool("python");
-    python.arg(repo("tests/oracles/lambda_python.py")).args(["lambda", "settings.json", "envelopes.json"].map(|name| folder.path(name)));
+    python
+        .arg(repo("tests/oracles/lambda_python.py"))
+        .args(["lambda", "settings.json", "envelopes.json"].map(|name| folder.path(name)));
     // With no proxy and no profile of the machine's, all that it can reach is on loopback.
     python.arg(port).env_clear().envs([
         ("AWS_ACCESS_KEY_ID", "dummy"),
