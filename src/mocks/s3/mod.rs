@@ -14,10 +14,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use self::object::Object;
-pub pub use self::route::Route;
-use self::route::{OPERATIONS, is_endpoint, operation_of};
-pub use self::route::Route;
-use self::route::{copy_source};
+use self::route::copy_source;
+pub use self::route::{OPERATIONS, Route, is_endpoint, operation_of};
 use self::xml::{Error, element, text};
 use super::aws;
 use super::clock::Clock;
