@@ -14,7 +14,7 @@ use wasmtime::component::{Instance, WasmList};
 use wasmtime::{Store, UpdateDeadline};
 use wasmtime_wizer::Wizer;
 
-use super::component::Linked;
+use super::component::{self, Linked};
 use super::state::State;
 use super::{Launch, Limits};
 use crate::cache::Cache;
@@ -49,38 +49,47 @@ pub fn sections(wasm: &[u8]) -> Result<Vec<RawSection<'_>>> {
     Ok(sections)
 }
 
-/// Replaces the component's first core module, which is the one that defines the memory.
-pub fn edit_memory_module(component: &[u8], edit: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-    let sections = sections(component)?;
-    let position = sections.iter().position(|section| section.id == CORE_MODULE_SECTION).context("it has no module")?;
-    let module = edit(sections[position].data)?;
-    let mut edited = component[..HEADER_BYTES].to_vec();
-    for (index, section) in sections.iter().enumerate() {
-        RawSection { id: section.id, data: if index == position { &module } else { section.data } }
-            .append_to(&mut edited);
-    }
-    Ok(edited)
+/// The component's first core module, which is the one that defines the memory.
+pub fn memory_module(component: &[u8]) -> Result<&[u8]> {
+    let module = sections(component)?.into_iter().find(|section| section.id == CORE_MODULE_SECTION);
+    Ok(module.context("it has no module")?.data)
 }
 
-/// The module, with this as its memory's initial content.
-pub fn with_memory(module: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
-    let mut edited = module[..HEADER_BYTES].to_vec();
+/// The component with `module` as its [`memory_module`], and `memory` as that module's initial memory.
+pub fn assemble(component: &[u8], module: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
+    // All of the new module but the memory's bytes, which are many and are copied only once.
+    let mut head = module[..HEADER_BYTES].to_vec();
     for section in sections(module)? {
-        if section.id == u8::from(SectionId::Memory) {
+        if section.id == SectionId::Memory as u8 {
             let minimum = (memory.len() / PAGE_BYTES) as u64;
             let ty = MemoryType { minimum, maximum: None, memory64: false, shared: false, page_size_log2: None };
-            MemorySection::new().memory(ty).append_to(&mut edited);
-        } else if section.id == u8::from(SectionId::Data) {
-            // One segment at address 0. `DataSection` would take it a byte at a time.
-            let mut data = vec![1, 0];
-            ConstExpr::i32_const(0).encode(&mut data);
-            memory.encode(&mut data);
-            RawSection { id: section.id, data: &data }.append_to(&mut edited);
-        } else {
-            section.append_to(&mut edited);
+            MemorySection::new().memory(ty).append_to(&mut head);
+        } else if section.id != SectionId::Data as u8 {
+            section.append_to(&mut head);
         }
     }
-    Ok(edited)
+    // One active segment, at address 0.
+    let mut segment = vec![1, 0];
+    ConstExpr::i32_const(0).encode(&mut segment);
+    memory.len().encode(&mut segment);
+    head.push(SectionId::Data as u8);
+    (segment.len() + memory.len()).encode(&mut head);
+    head.extend(segment);
+
+    let replaced = memory_module(component)?;
+    let mut assembled = Vec::with_capacity(component.len() - replaced.len() + head.len() + memory.len() + HEADER_BYTES);
+    assembled.extend_from_slice(&component[..HEADER_BYTES]);
+    for section in sections(component)? {
+        if std::ptr::eq(section.data, replaced) {
+            assembled.push(section.id);
+            (head.len() + memory.len()).encode(&mut assembled);
+            assembled.extend_from_slice(&head);
+            assembled.extend_from_slice(memory);
+        } else {
+            section.append_to(&mut assembled);
+        }
+    }
+    Ok(assembled)
 }
 
 impl Workbench {
@@ -132,6 +141,7 @@ impl Workbench {
         let timers = store.data().timers.clone();
         let (memory,) = timers.drive(Duration::MAX, read.call_async(&mut *store, ())).context("it hangs")??;
         let memory = memory.as_le_slice(&*store);
-        edit_memory_module(&std::fs::read(&self.component)?, |module| with_memory(module, memory))
+        let original = component::open(&self.component)?.bytes;
+        assemble(&original, memory_module(&original)?, memory)
     }
 }

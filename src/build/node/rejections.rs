@@ -30,8 +30,9 @@ struct Layout {
     memory: Vec<u8>,
 }
 
-/// Takes and returns the core module that defines the engine's memory and table.
-pub fn track(module: &[u8]) -> Result<Vec<u8>> {
+/// Takes and returns the engine's component.
+pub fn track(component: &[u8]) -> Result<Vec<u8>> {
+    let module = snapshot::memory_module(component)?;
     let Layout { types, functions, table_size, mut memory } = Layout::read(module)?;
     let marks = MARK.to_le_bytes().repeat(SLOTS);
     let slots = only_address(&memory, "the runtime's array", |rest, _| rest.starts_with(&marks))?;
@@ -77,7 +78,7 @@ pub fn track(module: &[u8]) -> Result<Vec<u8>> {
         }
         RawSection { id: section.id, data: &with_entry(section.data, &entry)? }.append_to(&mut edited);
     }
-    snapshot::with_memory(&edited, &memory)
+    snapshot::assemble(component, &edited, &memory)
 }
 
 /// `void (JSContext *, JSValue promise, JSValue reason, bool is_handled, void *slots)`

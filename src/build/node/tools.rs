@@ -71,7 +71,7 @@ fn make_runtime(folder: &Path, glue: &[&File], workshop: &Workshop) -> Result<()
     // componentize-qjs wraps the engine in a component that only fills one import, which the host can do for less.
     let wrapped = fs::read(work.join("engine.wasm"))?;
     let engine = snapshot::sections(&wrapped)?.into_iter().find(|section| section.id == COMPONENT_SECTION);
-    let engine = snapshot::edit_memory_module(engine.context("the engine is missing")?.data, rejections::track)?;
+    let engine = rejections::track(engine.context("the engine is missing")?.data)?;
     fs::write(folder.join("runtime.wasm"), snapshot::make_readable(&engine)?)?;
 
     let (data, mut contents) = (work.join("data"), Contents::new());
