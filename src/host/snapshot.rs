@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use wasm_encoder::{ConstExpr, Encode, MemorySection, MemoryType, RawSection, Section, SectionId};
-use wasmparser::BinaryReader;
+use wasm_encoder::{ConstExpr, Encode, MemorySection, MemoryType, Section, SectionId};
 use wasmtime::component::{Instance, WasmList};
 use wasmtime::{Store, UpdateDeadline};
 use wasmtime_wizer::Wizer;
 
 use super::component::{self, Linked};
+pub use super::split::sections;
 use super::state::State;
 use super::{Launch, Limits};
 use crate::cache::Cache;
@@ -35,18 +35,6 @@ pub struct Workbench {
 
 pub fn make_readable(component: &[u8]) -> Result<Vec<u8>> {
     Ok(Wizer::new().instrument_component(component)?.1)
-}
-
-/// The id and the content of each section of a module or a component.
-pub fn sections(wasm: &[u8]) -> Result<Vec<RawSection<'_>>> {
-    let mut reader = BinaryReader::new(wasm.get(HEADER_BYTES..).context("it is not WebAssembly")?, 0);
-    let mut sections = Vec::new();
-    while !reader.eof() {
-        let id = reader.read_u8()?;
-        let length = reader.read_var_u32()?;
-        sections.push(RawSection { id, data: reader.read_bytes(length as usize)? });
-    }
-    Ok(sections)
 }
 
 /// The component's first core module, which is the one that defines the memory.
