@@ -16,7 +16,9 @@ pub fn yaml_of_value(value: &Value) -> String {
 
 /// YAML that reads back as this node.
 pub fn yaml(node: &Node) -> String {
-    serde_saphyr::to_string(&escaped(node, false)).expect("JSON can always be written as YAML")
+    // A script that is folded over several lines is hard to read.
+    let options = serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX };
+    serde_saphyr::to_string_with_options(&escaped(node, false), options).expect("JSON can always be written as YAML")
 }
 
 /// A turn's input and modifiers, to which the caller adds its expectations.

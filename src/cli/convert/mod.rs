@@ -1,0 +1,76 @@
+//! `skill-sandbox convert`.
+
+mod plan;
+
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use self::plan::Plan;
+use super::exit::{Exit, Stop};
+use super::skill::SettingsArgs;
+use crate::case::library::{Flags, Library};
+use crate::case::resources::has_extension;
+use crate::case::suite;
+use crate::report::text::inert;
+
+const PROGRAMS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
+
+/// Write other tools' declarative tests as native case files
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  skill-sandbox convert test/unit -o cases\n  \
+                        skill-sandbox convert tree.json --hooks answers.js -o cases")]
+pub struct Args {
+    /// Tests of Botium, Bespoken, alexa-tester or `ask dialog`, and folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// The folder to write to. No file in it is overwritten
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Stop> {
+    let SettingsArgs { model, config, hooks, seed } = args.settings.clone();
+    let library = Library::new(Flags { config, model, hooks, seed, keep_translations: true, ..Flags::default() })?;
+    let suite = suite::load(&args.paths, &library)?;
+    let sources = || suite.translations.iter().map(|translation| translation.source.path.as_path());
+    refuse(
+        sources().filter(|path| has_extension(path, &PROGRAMS)),
+        "is a Mocha test, which is a program and cannot be converted",
+        "`skill-sandbox test` runs it as it is; name only the other files",
+    )?;
+    if suite.translations.is_empty() {
+        let reason = "found no test of Botium, Bespoken, alexa-tester or `ask dialog`";
+        return Err(Stop::Because(Exit::NothingSelected, reason.into()));
+    }
+    let files = Plan::new(&library, &args.paths, &args.output)?.files(&suite)?;
+    refuse(
+        files.keys().map(PathBuf::as_path).filter(|path| path.symlink_metadata().is_ok()),
+        "already exists",
+        "remove it, or choose another folder",
+    )?;
+    let mut report = String::new();
+    for (path, content) in &files {
+        create(path, content).map_err(|error| Stop::usage(format!("cannot write `{}`: {error}", path.display())))?;
+        let _ = writeln!(report, "wrote {}", inert(&path.to_string_lossy()));
+    }
+    let count = suite.translations.len();
+    let _ = writeln!(report, "converted {count} {}", if count == 1 { "file" } else { "files" });
+    super::print(report.as_bytes())
+}
+
+/// Stops if there is any such file, and names each.
+fn refuse<'a>(paths: impl Iterator<Item = &'a Path>, complaint: &str, hint: &str) -> Result<(), Stop> {
+    let lines = String::from_iter(paths.map(|path| format!("`{}` {complaint}\n", path.display())));
+    if lines.is_empty() { Ok(()) } else { Err(Stop::usage(format!("{lines}nothing was written\nhint: {hint}"))) }
+}
+
+fn create(path: &Path, content: &str) -> std::io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    File::create_new(path)?.write_all(content.as_bytes())
+}

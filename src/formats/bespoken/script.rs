@@ -1,0 +1,171 @@
+//! A test as it is written, before any locale's words are put in.
+
+use super::assertion::{self, Assertion};
+use super::{config, expression, text, unquoted};
+use crate::alexa::request_types::LAUNCH;
+use crate::document::{Node, Reader};
+use crate::source::Span;
+
+const NAME_KEYS: [&str; 3] = ["test", "test.only", "test.skip"];
+
+pub struct Test {
+    pub name: Node,
+    pub mark: Mark,
+    pub tags: Vec<String>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    None,
+    Only,
+    Skip,
+}
+
+pub struct Step {
+    pub input: Node,
+    pub intent: Option<Node>,
+    pub slots: Vec<(Node, Node)>,
+    pub label: Option<String>,
+    /// Each is a path into the request, and its value.
+    pub expressions: Vec<(Node, Node)>,
+    pub assertions: Vec<Assertion>,
+    /// Of the `exit` after the assertions.
+    pub exit: Option<Span>,
+}
+
+/// Whether only a Bespoken test would hold this document.
+pub fn is_telltale(document: &Node) -> bool {
+    let is_sign =
+        |item: &Node| item.text() == LAUNCH || NAME_KEYS.iter().chain(&[LAUNCH]).any(|key| item.get(key).is_some());
+    document.get("configuration").is_some() || document.as_list().is_some_and(|items| items.iter().any(is_sign))
+}
+
+impl Test {
+    pub fn read(reader: &mut Reader, document: &Node, number: usize) -> Option<Self> {
+        let Some(items) = document.as_list() else {
+            let hint = "each step starts with `- `, and only the first document may be `configuration`";
+            reader.error_with_hint(document, "this document is not a list of steps", hint);
+            return None;
+        };
+        let name = text(document.span, &format!("Test {number}"));
+        let mut test = Self { name, mark: Mark::None, tags: Vec::new(), steps: Vec::new() };
+        let mistakes_before = reader.mistakes.len();
+        for (position, item) in items.iter().enumerate() {
+            match entry(reader, item) {
+                Some((key, value)) if position < 2 && NAME_KEYS.contains(&key.text()) => {
+                    test.name = if value.text().trim().is_empty() { test.name } else { value.clone() };
+                    test.mark = match key.text() {
+                        "test.only" => Mark::Only,
+                        "test.skip" => Mark::Skip,
+                        _ => Mark::None,
+                    };
+                }
+                Some((key, value)) if position < 2 && key.text() == "tags" => {
+                    test.tags = if value.is_blank() { Vec::new() } else { config::names(reader, value) };
+                }
+                Some((input, value)) => test.steps.extend(Step::with_value(reader, input, value)),
+                None => test.steps.extend(Step::on_one_line(reader, item)),
+            }
+        }
+        if test.steps.is_empty() && reader.mistakes.len() == mistakes_before {
+            if test.mark == Mark::Skip {
+                // A placeholder for a test. It never runs, but a case needs a turn.
+                test.steps.push(Step::new(test.name.span, LAUNCH));
+            } else {
+                reader.error(&test.name, "this test has no steps");
+            }
+        }
+        Some(test)
+    }
+}
+
+impl Step {
+    fn new(span: Span, input: &str) -> Self {
+        Self {
+            input: text(span, unquoted(input.trim())),
+            intent: None,
+            slots: Vec::new(),
+            label: None,
+            expressions: Vec::new(),
+            assertions: Vec::new(),
+            exit: None,
+        }
+    }
+
+    /// `input`, or `input OPERATOR expected`.
+    fn on_one_line(reader: &mut Reader, item: &Node) -> Option<Self> {
+        let line = reader.text(item)?;
+        let Some((input, operator, expected)) = assertion::split(line) else { return Some(Self::new(item.span, line)) };
+        let assertions = vec![Assertion::on_one_line(reader, item, "prompt", operator, expected)?];
+        Some(Self { assertions, ..Self::new(item.span, input) })
+    }
+
+    /// `input: expected`, or `input:` with a list.
+    fn with_value(reader: &mut Reader, input: &Node, value: &Node) -> Option<Self> {
+        let mut step = Self::new(input.span, reader.text(input)?);
+        assertion::refuse_operator_in_key(reader, input)?;
+        if let Some(items) = value.as_list() {
+            items.iter().for_each(|item| _ = step.add(reader, item));
+        } else if value.as_map().is_some() {
+            reader.error_with_hint(
+                value,
+                "what follows a step is text or a list",
+                "start each of these lines with `- `",
+            );
+        } else if !value.is_null() && !value.text().is_empty() {
+            step.assertions.push(Assertion::with_colon(reader, "prompt", value)?);
+        }
+        Some(step)
+    }
+
+    fn add(&mut self, reader: &mut Reader, item: &Node) -> Option<()> {
+        if let Some(intent) = item.get("intent") {
+            self.intent = Some(text(intent.span, unquoted(reader.text(intent)?)));
+            for slot @ (name, value) in reader.map(item).iter().filter(|(name, _)| name.text() != "intent") {
+                let nested = value.as_map().filter(|_| name.text() == "slots");
+                self.slots.extend_from_slice(nested.unwrap_or(std::slice::from_ref(slot)));
+            }
+            return Some(());
+        }
+        let assertion = match entry(reader, item) {
+            Some((key, value)) if key.text() == "slots" => {
+                return Some(self.slots.extend_from_slice(reader.map(value)));
+            }
+            Some((key, value)) if key.text() == "label" => {
+                return Some(self.label = Some(unquoted(reader.text(value)?).to_owned()));
+            }
+            Some((key, value)) if expression::is_key(key.text()) => {
+                return Some(self.expressions.push((key.clone(), value.clone())));
+            }
+            Some((path, value)) => {
+                assertion::refuse_operator_in_key(reader, path)?;
+                let path = reader.text(path)?;
+                Assertion::with_colon(reader, path, value)?
+            }
+            None if reader.text(item)?.trim() == "exit" => return Some(self.exit = Some(item.span)),
+            None => {
+                let Some((path, operator, expected)) = assertion::split(item.text()) else {
+                    let hint = "write `path: value`, or an operator with a space on each side, as in `path != value`";
+                    reader.error_with_hint(item, "this is no assertion", hint);
+                    return None;
+                };
+                Assertion::on_one_line(reader, item, path, operator, expected)?
+            }
+        };
+        if self.exit.is_some() {
+            reader.error(item, "this comes after `exit`, so it would never be checked");
+        }
+        Some(self.assertions.push(assertion))
+    }
+}
+
+/// The first entry of a map. Bespoken passes over any others, and with them what they expect.
+fn entry<'n>(reader: &mut Reader, item: &'n Node) -> Option<&'n (Node, Node)> {
+    let (first, others) = item.as_map()?.split_first()?;
+    for (key, _) in others {
+        let message = format!("`{}` is not an item of its own, so it would be ignored", key.text());
+        reader.error_with_hint(key, message, "start its line with `- `");
+    }
+    Some(first)
+}

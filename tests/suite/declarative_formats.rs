@@ -1,1 +1,0 @@
-//! declarative_formats
