@@ -72,7 +72,8 @@ fn both_session_end_messages_point_at_their_line() {
 
 #[test]
 fn only_the_written_requests_are_sent_and_rules_only_warn() {
-    let mut launch = says("Tea & cake", true);
+    let mut launch = says("Tea.", true);
+    launch["reply"]["card"] = "not a card".into();
     let stream = json!({ "url": "https://example.com/a.mp3", "token": "a", "offsetInMilliseconds": 0 });
     launch["reply"]["directives"] =
         json!([{ "type": "AudioPlayer.Play", "playBehavior": "REPLACE_ALL", "audioItem": { "stream": stream } }]);

@@ -29,7 +29,7 @@ fn a_replay_says_each_input_in_its_locale() {
 #[test]
 fn a_crash_or_a_broken_rule_fails_at_its_input() {
     for (order, phrase) in
-        [(json!({ "do": [{ "error": "no kettle" }] }), "no kettle"), (says("Tea & cake", true), "ssml")]
+        [(json!({ "do": [{ "error": "no kettle" }] }), "no kettle"), (json!({ "raw": "{}" }), "response-shape")]
     {
         run_both_ways(&folder(&INPUTS, order), &probe(), "tests", &[]).fails(&[phrase, "tests/order.json:7:"]);
     }

@@ -36,7 +36,7 @@ fn text_is_a_case_sensitive_pattern_on_the_raw_speech() {
         &[
             "prompt: Hello",
             "prompt: time=\"1s\"",
-            "prompt: Hello * Tea",
+            "prompt: Hello *Tea",
             "prompt: \"*\"",
             "prompt: is $5+, OK?",
             "prompt: w.rld",

@@ -50,8 +50,8 @@ fn each_folder_keeps_the_settings_that_it_had() {
 #[test]
 fn botium_scripts_take_their_support_code_along() {
     let folder = Folder::new(&[
-        ("tests/right.convo.txt", "right\n\n#me\nopen tea shop\n\n#bot\ntea\nJSON_PATH_COUNT $..outputSpeech|>0\n"),
-        ("tests/wrong.convo.txt", "wrong\n\n#me\nopen tea shop\n\n#bot\ntea\nJSON_PATH_COUNT $..card|>0\n"),
+        ("tests/right.convo.txt", "right\n\n#me\nopen tea shop\n\n#bot\ntea\nJSON_PATH $..outputSpeech\n"),
+        ("tests/wrong.convo.txt", "wrong\n\n#me\nopen tea shop\n\n#bot\ntea\nJSON_PATH $..card\n"),
         ("model.json", MODEL),
         ("skill-sandbox.yaml", &settings(json!({ "LaunchRequest": says("Tea?", false) }))),
     ]);
