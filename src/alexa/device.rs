@@ -1,11 +1,16 @@
 //! What the user talks to.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value, json};
 
 pub const AUDIO_PLAYER: &str = "AudioPlayer";
 pub const APL: &str = "Alexa.Presentation.APL";
 pub const VIDEO_APP: &str = "VideoApp";
 pub const DISPLAY: &str = "Display";
+
+/// Where an envelope lists the device's interfaces.
+pub const INTERFACES_POINTER: &str = "/context/System/device/supportedInterfaces";
 
 #[derive(Clone, Debug)]
 pub struct Device {
@@ -65,6 +70,16 @@ impl Device {
 
     pub fn supports(&self, interface: &str) -> bool {
         self.interfaces.contains_key(interface)
+    }
+
+    /// The device that the skill is told of, once a JSON merge patch has changed the envelope.
+    pub fn patched(&self, patch: Option<&Value>) -> Cow<'_, Self> {
+        let Some(changes) = patch.and_then(|patch| patch.pointer(INTERFACES_POINTER)) else {
+            return Cow::Borrowed(self);
+        };
+        let mut interfaces = self.interfaces.clone().into();
+        json_patch::merge(&mut interfaces, changes);
+        Cow::Owned(Self { interfaces: serde_json::from_value(interfaces).unwrap_or_default(), ..self.clone() })
     }
 
     fn with(interfaces: &[&str], viewport: Option<Value>) -> Self {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::device::{APL, AUDIO_PLAYER};
+use super::device::AUDIO_PLAYER;
 use super::player::PlayerState;
 use super::{Setup, User};
 use crate::locale::Locale;
@@ -64,7 +64,7 @@ struct Context<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     viewport: Option<&'a Value>,
     #[serde(rename = "Alexa.Presentation.APL", skip_serializing_if = "Option::is_none")]
-    document: Option<Value>,
+    document: Option<&'a Map<String, Value>>,
 }
 
 #[derive(Serialize)]
@@ -103,14 +103,14 @@ impl Serialize for Envelope<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { setup, user, .. } = self;
         let application = Application { application_id: &setup.skill_id };
-        let permissions = (!user.permissions.is_empty()).then(|| {
-            let scopes: Value = user.permissions.iter().map(|scope| (scope, json!({ "status": "GRANTED" }))).collect();
+        let mut granted = setup.permissions.iter().chain(&user.grants.permissions).peekable();
+        let permissions = granted.peek().is_some().then(|| {
+            let scopes: Value = granted.map(|scope| (scope, json!({ "status": "GRANTED" }))).collect();
             json!({ "consentToken": user.identity.consent_token, "scopes": scopes })
         });
         let account =
             Account { user_id: &user.identity.user_id, access_token: setup.access_token.as_deref(), permissions };
         let session = user.session.as_ref().filter(|_| self.with_session);
-        let shown = session.and_then(|session| session.document_token.as_ref()).filter(|_| setup.device.supports(APL));
         let context = Context {
             system: System {
                 application,
@@ -121,7 +121,7 @@ impl Serialize for Envelope<'_> {
             },
             audio_player: setup.device.supports(AUDIO_PLAYER).then_some(&self.player),
             viewport: setup.device.viewport.as_ref(),
-            document: shown.map(|token| json!({ "token": token })),
+            document: session.and_then(|session| session.document.as_ref()),
         };
         let mut envelope = serializer.serialize_map(None)?;
         envelope.serialize_entry("version", "1.0")?;

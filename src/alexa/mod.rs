@@ -1,10 +1,14 @@
 //! The virtual Alexa: her half of a conversation. She knows nothing of wasmtime, files or case syntax.
 
+mod connections;
 pub mod device;
+mod dialog;
+mod dynamic;
 mod envelope;
 mod hearing;
 pub mod model;
 mod player;
+mod prompts;
 pub mod reply;
 pub mod request_types;
 mod round;
@@ -20,8 +24,10 @@ use jiff::tz::TimeZone;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Map, Value};
 
+use self::connections::HandOff;
 pub use self::device::Device;
-use self::model::{Intent, Model};
+use self::dynamic::Entities;
+use self::model::{DynamicEntities, Intent, Model};
 use self::player::Player;
 pub use self::player::PlayerEvent;
 use self::round::Round;
@@ -31,6 +37,7 @@ use self::session::Session;
 use self::speech::Speech;
 use crate::locale::Locale;
 use crate::mocks::clock::Clock;
+use crate::mocks::services::Grants;
 use crate::mocks::{Identity, Visitor};
 
 #[derive(Clone, Debug)]
@@ -127,6 +134,8 @@ pub struct Outcome {
     /// The intents that reached the skill, in order. A delegated dialog holds them back, and chaining adds others.
     pub delivered: Vec<Arc<Intent>>,
     pub session_is_open: bool,
+    /// The values that the skill has added to the model, for the next utterance.
+    pub dynamic: DynamicEntities,
     /// As the turn left them, even in a session that it ended.
     pub attributes: Attributes,
     /// Which of the turn's requests, counted from 0, expectations read.
@@ -165,8 +174,10 @@ pub struct World {
 pub struct User {
     name: Option<String>,
     identity: Arc<Identity>,
-    permissions: Vec<String>,
+    grants: Arc<Grants>,
     session: Option<Session>,
+    hand_off: Option<HandOff>,
+    entities: Entities,
     player: Player,
 }
 
@@ -201,7 +212,7 @@ impl Alexa {
 
     /// Drops every open session without telling the skill.
     pub fn forget_sessions(&mut self) {
-        self.users.iter_mut().for_each(|user| user.session = None);
+        self.users.iter_mut().for_each(|user| (user.session, user.hand_off) = (None, None));
     }
 
     fn find_user(&mut self, name: Option<&str>) -> usize {
@@ -217,8 +228,10 @@ impl Alexa {
             self.users.push(User {
                 name: name.map(str::to_owned),
                 identity: Arc::new(identity),
-                permissions: setup.permissions.clone(),
+                grants: Arc::default(),
                 session: None,
+                hand_off: None,
+                entities: Entities::default(),
                 player: Player::default(),
             });
             self.users.len() - 1

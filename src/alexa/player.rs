@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::device::AUDIO_PLAYER;
 use super::reply::{self, Reply};
 use super::request_types as kinds;
-use super::round::{Fields, Role, Round, fields};
+use super::round::{Fields, Role, Round, dispatch_error, fields};
+use super::rules::{Rule, Violation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PlayerEvent {
@@ -104,6 +105,9 @@ impl Player {
 
 impl Round<'_> {
     pub fn move_player(&mut self, event: PlayerEvent) -> Result<(), String> {
+        if !self.world.setup.device.supports(AUDIO_PLAYER) {
+            return Err(format!("this device has no audio player; add `{AUDIO_PLAYER}` to `given.device.interfaces`"));
+        }
         let now = self.world.clock.elapsed();
         let player = &mut self.user.player;
         let button = match event {
@@ -156,10 +160,10 @@ impl Round<'_> {
         }
     }
 
-    /// Starts the stream that is due, unless a session has the speaker.
+    /// Starts the stream that is due, unless a session or a hand-off has the speaker.
     pub fn resume_player(&mut self) {
         let player = &mut self.user.player;
-        if self.user.session.is_some() || !std::mem::take(&mut player.is_due) {
+        if self.user.session.is_some() || self.user.hand_off.is_some() || !std::mem::take(&mut player.is_due) {
             return;
         }
         if player.activity == Activity::Finished {
@@ -172,14 +176,15 @@ impl Round<'_> {
         self.player_event(kinds::STARTED, &position, Role::Incidental);
     }
 
-    pub fn obey_player_directives(&mut self, reply: Reply) {
+    /// Of a response to a request of this kind, with these fields.
+    pub fn obey_player_directives(&mut self, reply: Reply, request: &str, fields: &Fields) {
         let setup = &self.world.setup;
         if setup.habits.written_requests_only || !setup.device.supports(AUDIO_PLAYER) {
             return;
         }
         for (kind, directive) in reply.directives() {
             match kind {
-                reply::PLAY => self.play_stream(directive),
+                reply::PLAY if kinds::may_start_stream(request) => self.play_stream(directive, fields),
                 reply::STOP => self.stop_stream(),
                 reply::CLEAR_QUEUE => {
                     self.user.player.queue.clear();
@@ -192,24 +197,33 @@ impl Round<'_> {
         }
     }
 
-    fn player_event(&mut self, kind: &str, fields: &Fields, role: Role) {
-        // Alexa takes no response to a stop, which also keeps events from causing each other without end.
-        if let Some(response) = self.exchange(kind, fields, role).filter(|_| kind != kinds::STOPPED) {
-            self.obey_player_directives(Reply(&response));
+    fn player_event(&mut self, kind: &str, event: &Fields, role: Role) {
+        match self.exchange(kind, event, role) {
+            // Alexa takes no response to a stop, which also keeps events from causing each other without end.
+            Some(_) if kind == kinds::STOPPED => {}
+            Some(answer) => self.obey_player_directives(Reply(&answer.envelope), kind, event),
+            None if self.world.setup.habits.written_requests_only => {}
+            None => {
+                let cause = json!({ "requestId": self.request_id(event) });
+                self.exchange(kinds::EXCEPTION, &fields([("error", dispatch_error()), ("cause", cause)]), Role::Notice);
+            }
         }
     }
 
-    fn play_stream(&mut self, directive: &Value) {
+    fn play_stream(&mut self, directive: &Value, request: &Fields) {
         let details = &directive["audioItem"]["stream"];
         let offset = Duration::from_millis(details["offsetInMilliseconds"].as_f64().unwrap_or(0.0) as u64);
-        let stream = Stream { token: details["token"].as_str().unwrap_or_default().to_owned(), offset };
+        let stream = Stream { token: reply::token(&details["token"]).unwrap_or_default(), offset };
         let player = &mut self.user.player;
         match directive["playBehavior"].as_str() {
             Some("ENQUEUE") => {
-                // The token guards against a race with the user's own commands; Alexa drops the loser without a word.
-                let last = player.queue.back().or(player.current.as_ref());
-                if last.is_some_and(|last| details["expectedPreviousToken"] == last.token) {
-                    player.queue.push_back(stream);
+                let Some(expected) = reply::token(&details["expectedPreviousToken"]) else { return };
+                // An event that a case wrote may be about a stream that this player never had.
+                let told = || request.get("token").and_then(reply::token);
+                let last = player.queue.back().or(player.current.as_ref()).map(|last| last.token.clone());
+                match last.or_else(told) {
+                    Some(last) if last == expected => player.queue.push_back(stream),
+                    last => return self.report(dropped(&stream.token, &expected, last)),
                 }
             }
             Some("REPLACE_ENQUEUED") if player.current.is_some() => player.queue = [stream].into(),
@@ -220,9 +234,11 @@ impl Round<'_> {
                 self.user.player = Player { current: Some(stream), is_due: true, activity, ..Player::default() };
             }
         }
+        // With nothing ahead of it, a stream in the queue does not wait.
+        self.user.player.is_due |= self.user.player.activity == Activity::Finished;
     }
 
-    fn stop_stream(&mut self) {
+    pub fn stop_stream(&mut self) {
         let (player, now) = (&mut self.user.player, self.world.clock.elapsed());
         player.is_due = false;
         if player.activity == Activity::Playing {
@@ -231,4 +247,11 @@ impl Round<'_> {
             self.player_event(kinds::STOPPED, &position, Role::Incidental);
         }
     }
+}
+
+/// The token guards against a race with the user's own commands, and Alexa drops the loser without a word.
+fn dropped(token: &str, expected: &str, last: Option<String>) -> Violation {
+    let found = last.map_or("there is no stream".into(), |last| format!("the last stream is `{last}`"));
+    Violation::new(Rule::DroppedStream, format!("the stream `{token}` is to follow `{expected}`, but {found}"))
+        .hint("Alexa does not enqueue it; set `expectedPreviousToken` to the token of the stream before it")
 }

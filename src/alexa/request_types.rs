@@ -5,6 +5,7 @@ pub const INTENT: &str = "IntentRequest";
 pub const SESSION_ENDED: &str = "SessionEndedRequest";
 pub const CAN_FULFILL: &str = "CanFulfillIntentRequest";
 pub const CONNECTIONS_RESPONSE: &str = "Connections.Response";
+pub const SESSION_RESUMED: &str = "SessionResumedRequest";
 pub const USER_EVENT: &str = "Alexa.Presentation.APL.UserEvent";
 pub const EXCEPTION: &str = "System.ExceptionEncountered";
 pub const STARTED: &str = "AudioPlayer.PlaybackStarted";
@@ -24,6 +25,7 @@ pub const KNOWN: &[&str] = &[
     SESSION_ENDED,
     CAN_FULFILL,
     CONNECTIONS_RESPONSE,
+    SESSION_RESUMED,
     USER_EVENT,
     EXCEPTION,
     STARTED,
@@ -40,11 +42,20 @@ pub const KNOWN: &[&str] = &[
     "Dialog.API.Invoked",
     "Display.ElementSelected",
     "Messaging.MessageReceived",
-    "SessionResumedRequest",
 ];
 
 pub fn is_player_event(kind: &str) -> bool {
     kind.starts_with("AudioPlayer.") || kind.starts_with("PlaybackController.")
+}
+
+/// Whether `AudioPlayer.Play` may answer it.
+pub fn may_start_stream(kind: &str) -> bool {
+    !matches!(kind, STARTED | FINISHED | STOPPED)
+}
+
+/// Whether Alexa speaks and shows what the skill answers.
+pub fn is_conversation(kind: &str) -> bool {
+    has_session(kind) && kind != SESSION_ENDED
 }
 
 /// Events come without a session, and leave an open one as it is.

@@ -4,12 +4,18 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
+use super::device::APL;
 use super::envelope::{Envelope, Request};
+use super::model::Intent;
 use super::reply::{self, Fate, Reply};
 use super::request_types::{self as kinds, has_session};
+use super::rules::{self, Level, Violation};
 use super::session::Session;
-use super::{Asked, Cue, Input, Line, Outcome, Outgoing, SessionHabit, User, World, rules};
+use super::speech::Speech;
+use super::{Asked, Cue, Input, Line, Outcome, Outgoing, SessionHabit, User, World};
 use crate::mocks::Visitor;
+
+const SILENCE: &str = "EXCEEDED_MAX_REPROMPTS";
 
 pub struct Round<'a> {
     pub world: &'a mut World,
@@ -18,8 +24,6 @@ pub struct Round<'a> {
     pub outcome: Outcome,
     line: &'a mut dyn Line,
     sent: usize,
-    /// The skill has failed, and what follows only winds things up.
-    failed: bool,
     /// The cue's session attributes are for its first request.
     overwritten: bool,
 }
@@ -29,6 +33,16 @@ pub struct Round<'a> {
 pub enum Role {
     Subject,
     Incidental,
+    /// It tells the skill of its own failure.
+    Notice,
+}
+
+/// A response, read once for the rules and for Alexa.
+pub struct Answer {
+    pub envelope: Arc<Value>,
+    pub speech: Option<Speech>,
+    pub reprompt: Option<Speech>,
+    pub fate: Fate,
 }
 
 pub type Fields = Map<String, Value>;
@@ -39,85 +53,88 @@ pub fn fields<const N: usize>(entries: [(&str, Value); N]) -> Fields {
 
 impl<'a> Round<'a> {
     pub fn new(world: &'a mut World, user: &'a mut User, cue: &'a Cue<'a>, line: &'a mut dyn Line) -> Self {
-        Self { world, user, cue, line, outcome: Outcome::default(), sent: 0, failed: false, overwritten: false }
+        Self { world, user, cue, line, outcome: Outcome::default(), sent: 0, overwritten: false }
     }
 
     pub fn play(mut self) -> Outcome {
-        let acted = match self.cue.input {
+        if let Err(refusal) = self.act() {
+            self.outcome.refusal = Some(refusal);
+        }
+        self.resume_player();
+        self.user.entities.expire(self.world.clock.elapsed());
+        self.outcome.violations.retain(|violation| self.cue.levels.of(violation.rule) != Level::Off);
+        self.outcome.dynamic = self.user.entities.values.clone();
+        if self.awaits_consent() {
+            self.outcome.asked = Some(Asked::Consent);
+        }
+        if let Some(session) = &self.user.session {
+            self.outcome.session_is_open = true;
+            self.outcome.attributes = session.attributes.clone();
+            if let Some(dialog) = &session.dialog {
+                (self.outcome.asked, self.outcome.dialog) = (Some(dialog.asked.clone()), Some(dialog.intent.clone()));
+            }
+        }
+        self.outcome
+    }
+
+    fn act(&mut self) -> Result<(), String> {
+        // Another user's turns may have moved the clock.
+        self.user.entities.expire(self.world.clock.elapsed());
+        match self.cue.input {
             Input::Request { kind, fields } => {
-                self.written_request(kind, fields.as_deref().cloned().unwrap_or_default());
-                Ok(())
+                self.written_request(kind, fields.as_deref().cloned().unwrap_or_default())
             }
             Input::Intent { intent, dialog_state } => self.written_intent(intent, *dialog_state),
             Input::Utterance(words) => self.hear(words),
+            Input::Silence if self.user.hand_off.as_ref().is_some_and(|hand_off| hand_off.reports_silence()) => {
+                self.answer_hand_off(None)
+            }
             Input::Silence => {
                 self.outcome.speech = self.user.session.as_mut().and_then(|session| session.reprompt.take());
-                self.end_session("EXCEEDED_MAX_REPROMPTS");
+                self.end_session(SILENCE);
                 Ok(())
             }
             Input::Player(event) => self.move_player(*event),
             Input::Wait(duration) => {
                 let until = self.world.clock.elapsed().saturating_add(*duration);
-                self.end_session("EXCEEDED_MAX_REPROMPTS");
+                self.end_session(SILENCE);
                 self.resume_player();
                 self.world.clock.advance_to(until);
                 Ok(())
             }
-        };
-        self.outcome.refusal = acted.err();
-        self.resume_player();
-        if let Some(session) = &self.user.session {
-            self.outcome.session_is_open = true;
-            self.outcome.attributes = session.attributes.clone();
         }
-        self.outcome
     }
 
-    pub fn written_request(&mut self, kind: &str, mut fields: Fields) {
+    pub fn written_request(&mut self, kind: &str, mut fields: Fields) -> Result<(), String> {
         match kind {
             _ if kinds::is_player_event(kind) => self.written_player_event(kind, fields),
             _ if !has_session(kind) => drop(self.exchange(kind, &fields, Role::Subject)),
+            kinds::CONNECTIONS_RESPONSE | kinds::SESSION_RESUMED => return self.written_report(kind, fields),
             kinds::SESSION_ENDED => {
                 fields.entry("reason").or_insert("USER_INITIATED".into());
                 self.open_session();
                 self.close_session(&fields, Role::Subject);
             }
             _ => {
-                let renews = matches!(kind, kinds::LAUNCH | kinds::CONNECTIONS_RESPONSE | kinds::CAN_FULFILL);
-                if renews && self.world.setup.habits.session == SessionHabit::Alexa {
-                    self.user.session = None;
-                }
-                if kind == kinds::USER_EVENT
-                    && let Some(token) = self.user.session.as_ref().and_then(|session| session.document_token.clone())
-                {
-                    fields.entry("token").or_insert(token);
-                }
-                if matches!(kind, kinds::LAUNCH | kinds::INTENT) {
-                    self.interrupt_player();
-                }
+                self.prepare_for(kind, &mut fields);
                 self.converse(kind, &fields);
             }
         }
+        Ok(())
     }
 
     /// Sends a request within the session, which it opens if need be, and acts on the response.
-    pub fn converse(&mut self, kind: &str, fields: &Fields) -> Option<Arc<Value>> {
-        self.open_session();
-        let Some(response) = self.exchange(kind, fields, Role::Subject) else {
-            self.report_failure();
-            return None;
+    pub fn converse(&mut self, kind: &str, fields: &Fields) {
+        self.open_session().dialog = None;
+        let Some(Answer { envelope, speech, reprompt, fate }) = self.exchange(kind, fields, Role::Subject) else {
+            return self.report_failure();
         };
-        let reply = Reply(&response);
-        self.outcome.speech = match (self.outcome.speech.take(), reply.speech()) {
-            (Some(earlier), Some(later)) => Some(earlier.followed_by(&later)),
-            (earlier, later) => earlier.or(later),
-        };
-        self.outcome.reprompt = reply.reprompt();
-        self.outcome.asked = reply.dialog_directive().and_then(asked_by);
+        let reply = Reply(&envelope);
+        self.say(speech);
+        self.outcome.reprompt = reprompt;
         let habits = self.world.setup.habits;
         let before = self.user.session.as_ref().map(|session| session.attributes.clone()).unwrap_or_default();
-        self.outcome.attributes = before.after(&response, habits.attributes);
-        let fate = reply.fate(&self.world.setup.device);
+        self.outcome.attributes = before.after(&envelope, habits.attributes);
         self.user.session.take_if(|_| match habits.session {
             SessionHabit::Alexa => fate == Fate::Ends,
             SessionHabit::UntilEnded => reply.body()["shouldEndSession"] == true,
@@ -126,32 +143,95 @@ impl<'a> Round<'a> {
         if let Some(session) = &mut self.user.session {
             session.attributes = self.outcome.attributes.clone();
             session.reprompt = self.outcome.reprompt.clone().filter(|_| fate == Fate::Listens);
-            if let Some(document) = reply.directive(reply::RENDER) {
-                session.document_token = document.get("token").cloned();
+            if let Some(render) = reply.directive(reply::RENDER).filter(|_| self.world.setup.device.supports(APL)) {
+                let mut shown = self::fields([
+                    ("token", render["token"].clone()),
+                    ("version", render["document"]["version"].clone()),
+                ]);
+                shown.retain(|_, value| !value.is_null());
+                session.document = Some(shown);
             }
         }
-        self.obey_player_directives(reply);
-        Some(response)
+        if reply.directives().next().is_some() {
+            self.obey_player_directives(reply, kind, fields);
+            self.update_entities(reply);
+            self.take_over(reply);
+            self.steer_dialog(reply, fields);
+        }
+    }
+
+    /// Adds to what the user hears in this turn.
+    pub fn say(&mut self, speech: Option<Speech>) {
+        self.outcome.speech = match (self.outcome.speech.take(), speech) {
+            (Some(earlier), Some(later)) => Some(earlier.followed_by(&later)),
+            (earlier, later) => earlier.or(later),
+        };
+    }
+
+    /// For what only comes out as Alexa acts on a response.
+    pub fn report(&mut self, violation: Violation) {
+        self.outcome.violations.push(violation);
     }
 
     /// Ends the session, if one is open, from Alexa's side.
     pub fn end_session(&mut self, reason: &str) {
+        self.user.hand_off = None;
         if self.user.session.is_some() {
             self.open_session();
             self.close_session(&fields([("reason", reason.into())]), Role::Subject);
         }
     }
 
+    /// The next request begins a session, whether or not one is open.
+    pub fn renew_session(&mut self) {
+        self.user.session.take_if(|_| self.world.setup.habits.session == SessionHabit::Alexa);
+    }
+
+    /// The user is talking to the skill, and so no longer to Alexa about a hand-off.
+    pub fn open_session(&mut self) -> &mut Session {
+        self.user.hand_off = None;
+        let session = self.user.session.get_or_insert_with(|| {
+            self.world.sessions += 1;
+            Session::new(self.world.sessions)
+        });
+        if let Some(attributes) = self.cue.session_attributes.filter(|_| !self.overwritten) {
+            session.attributes.overwrite(attributes);
+            self.overwritten = true;
+        }
+        session
+    }
+
     /// One request and its response, which is checked against the rules.
-    pub fn exchange(&mut self, kind: &str, fields: &Fields, role: Role) -> Option<Arc<Value>> {
+    pub fn exchange(&mut self, kind: &str, fields: &Fields, role: Role) -> Option<Answer> {
+        let envelope = self.send(kind, fields, role)?;
+        let (reply, device) = (Reply(&envelope), &*self.world.setup.device.patched(self.cue.patch));
+        let was_touched =
+            kind == kinds::USER_EVENT && self.user.session.as_ref().is_some_and(|session| session.document.is_some());
+        let (speech, reprompt, fate) = (reply.speech(), reply.reprompt(), reply.fate(device, was_touched));
+        if role != Role::Notice {
+            let Cue { locale, model, levels, .. } = *self.cue;
+            let answered =
+                rules::Answered { kind, fields, reply, speech: speech.as_ref(), fate, device, locale, model, levels };
+            self.outcome.violations.extend(rules::check(&answered));
+        }
+        Some(Answer { envelope, speech, reprompt, fate })
+    }
+
+    /// Of the request that was sent last.
+    pub fn request_id(&self, fields: &Fields) -> String {
+        let written = fields.get("requestId").and_then(Value::as_str).map(str::to_owned);
+        written.unwrap_or_else(|| format!("amzn1.echo-api.request.00000000-0000-4000-8000-{:012}", self.world.requests))
+    }
+
+    fn send(&mut self, kind: &str, fields: &Fields, role: Role) -> Option<Arc<Value>> {
         self.world.requests += 1;
-        let id = format!("amzn1.echo-api.request.00000000-0000-4000-8000-{:012}", self.world.requests);
+        let request_id = self.request_id(fields);
         let envelope = Envelope {
             setup: &self.world.setup,
             user: self.user,
             with_session: has_session(kind),
             player: self.user.player.state(self.world.clock.elapsed()),
-            request: Request { kind, id: &id, now: self.world.clock.now(), locale: self.cue.locale, fields },
+            request: Request { kind, id: &request_id, now: self.world.clock.now(), locale: self.cue.locale, fields },
         };
         let envelope = envelope.to_text(self.cue.patch.filter(|_| role == Role::Subject));
         if let Some(session) = self.user.session.as_mut().filter(|_| has_session(kind)) {
@@ -161,47 +241,46 @@ impl<'a> Round<'a> {
             self.outcome.subject = Some(self.sent);
         }
         self.sent += 1;
-        let request_id = fields.get("requestId").and_then(Value::as_str).map_or(id, str::to_owned);
         let visitor = Visitor {
             identity: self.user.identity.clone(),
             request_id,
             request_type: kind.to_owned(),
             locale: self.cue.locale,
+            grants: self.user.grants.clone(),
         };
-        let response = self.line.send(Outgoing { envelope, visitor, is_error_notice: self.failed });
-        match &response {
-            Some(response) if !self.failed => {
-                let answered = rules::Answered {
-                    kind,
-                    fields,
-                    reply: Reply(response),
-                    device: &self.world.setup.device,
-                    cue: self.cue,
-                };
-                rules::check(&answered, &mut self.outcome.violations);
-            }
-            _ => self.failed = true,
-        }
-        response
+        self.line.send(Outgoing { envelope, visitor, is_error_notice: role == Role::Notice })
     }
 
-    fn open_session(&mut self) {
-        let session = self.user.session.get_or_insert_with(|| {
-            self.world.sessions += 1;
-            Session::new(self.world.sessions)
-        });
-        if let Some(attributes) = self.cue.session_attributes.filter(|_| !self.overwritten) {
-            session.attributes.overwrite(attributes);
-            self.overwritten = true;
+    /// What goes before a written request of a session, and what Alexa adds to it.
+    fn prepare_for(&mut self, kind: &str, fields: &mut Fields) {
+        if matches!(kind, kinds::LAUNCH | kinds::CAN_FULFILL) {
+            self.renew_session();
+        }
+        if matches!(kind, kinds::LAUNCH | kinds::INTENT) {
+            self.interrupt_player();
+        }
+        if kind == kinds::INTENT
+            && let Some(Ok(intent)) = fields.get("intent").map(Intent::from_json)
+        {
+            let intent = self.understood(intent);
+            self.outcome.delivered.push(intent);
+        }
+        if kind == kinds::USER_EVENT {
+            fields.entry("arguments").or_insert(json!([]));
+            if let Some(token) = self.user.session.as_ref().and_then(|session| session.document.as_ref()?.get("token"))
+            {
+                fields.entry("token").or_insert(token.clone());
+            }
         }
     }
 
     /// Alexa does nothing with the response to this.
     fn close_session(&mut self, fields: &Fields, role: Role) {
-        let response = self.exchange(kinds::SESSION_ENDED, fields, role);
+        let response = self.exchange(kinds::SESSION_ENDED, fields, role).map(|answer| answer.envelope);
         let habits = self.world.setup.habits;
         if let Some(session) = self.user.session.as_mut().filter(|_| habits.session == SessionHabit::Endless) {
             session.attributes = session.attributes.clone().after(&response.unwrap_or_default(), habits.attributes);
+            session.dialog = None;
             return;
         }
         self.outcome.attributes = self.user.session.take().map(|session| session.attributes).unwrap_or_default();
@@ -212,17 +291,11 @@ impl<'a> Round<'a> {
             self.user.session.take_if(|_| self.world.setup.habits.session != SessionHabit::Endless);
             return;
         }
-        let error = json!({ "type": "INVALID_RESPONSE", "message": "An exception occurred while dispatching the request to the skill." });
-        self.close_session(&fields([("reason", "ERROR".into()), ("error", error)]), Role::Incidental);
+        self.close_session(&fields([("reason", "ERROR".into()), ("error", dispatch_error())]), Role::Notice);
     }
 }
 
-fn asked_by((kind, directive): (&str, &Value)) -> Option<Asked> {
-    let slot = |key: &str| directive[key].as_str().map(str::to_owned);
-    match kind {
-        reply::ELICIT_SLOT => slot("slotToElicit").map(Asked::Slot),
-        reply::CONFIRM_SLOT => slot("slotToConfirm").map(Asked::SlotConfirmation),
-        reply::CONFIRM_INTENT => Some(Asked::IntentConfirmation),
-        _ => None,
-    }
+/// What Alexa tells a skill that has failed.
+pub fn dispatch_error() -> Value {
+    json!({ "type": "INVALID_RESPONSE", "message": "An exception occurred while dispatching the request to the skill." })
 }

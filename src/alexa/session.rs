@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use serde_json::{Map, Value};
 
 use super::AttributeHabit;
+use super::dialog::Dialog;
 use super::speech::Speech;
 
 static EMPTY: LazyLock<Value> = LazyLock::new(|| Map::new().into());
@@ -16,8 +17,9 @@ pub struct Session {
     pub attributes: Attributes,
     /// What silence brings, while the microphone is open.
     pub reprompt: Option<Speech>,
-    /// Of the APL document on the screen.
-    pub document_token: Option<Value>,
+    pub dialog: Option<Dialog>,
+    /// The `token` and `version` of the APL document on the screen.
+    pub document: Option<Map<String, Value>>,
 }
 
 /// A session's attributes. They last only as long as each response echoes them.
@@ -34,7 +36,8 @@ impl Session {
             is_new: true,
             attributes: Attributes::default(),
             reprompt: None,
-            document_token: None,
+            dialog: None,
+            document: None,
         }
     }
 }

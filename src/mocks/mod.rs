@@ -29,7 +29,7 @@ use self::i18n::I18n;
 use self::journal::Journal;
 use self::persistence::Persistence;
 use self::s3::{Buckets, S3};
-use self::services::{Account, Services};
+use self::services::{Account, Grants, Services};
 use self::stubs::Stub;
 use crate::locale::Locale;
 
@@ -76,6 +76,7 @@ pub struct Visitor {
     pub request_id: String,
     pub request_type: String,
     pub locale: Locale,
+    pub grants: Arc<Grants>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -142,6 +142,7 @@ impl Mocks {
             request_type: &visitor.request_type,
             locale: visitor.locale,
             time_zone: self.setup.time_zone_name(),
+            grants: &visitor.grants,
         };
         let answer = self.services.call(request, &caller)?;
         call.summary = request.url.path().to_owned();

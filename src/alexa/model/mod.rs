@@ -26,6 +26,7 @@ use indexmap::IndexMap;
 pub use dialog::{Delegation, Dialog, DialogIntent, DialogSlot, Prompt, Variation};
 pub use entities::{DynamicEntities, SlotType, TypeValue};
 pub use intent::{Confirmation, Entity, Intent, Resolution, Slot, SlotValue};
+pub use phrases::{FALLBACK, STOP, agreement, yes_or_no};
 pub use read::ModelError;
 pub use sample::fill_placeholders;
 pub use situation::{Expecting, NearSample, NotUnderstood, Reason, Situation, Understood};

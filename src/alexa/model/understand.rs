@@ -93,7 +93,7 @@ impl<'a> Listener<'a> {
         if all.is_empty() {
             return Err(self.failure(Reason::NoWords, Vec::new()));
         }
-        let after_wake_word = self.phrases.wake_words.ends(self.text, all.clone()).find(|&end| end < all.end);
+        let after_wake_word = self.phrases.after_wake_word(self.text);
         let said = after_wake_word.unwrap_or(0)..all.end;
         if let Some(understood) = self.reserved(said.clone()) {
             return Ok(understood);
@@ -258,5 +258,5 @@ impl<'a> Listener<'a> {
 }
 
 fn confirmation(intent: &str) -> Option<Understood> {
-    matches!(intent, phrases::YES | phrases::NO).then(|| Understood::Confirmation { confirmed: intent == phrases::YES })
+    phrases::agreement(intent).map(|confirmed| Understood::Confirmation { confirmed })
 }

@@ -1,14 +1,23 @@
 //! What Alexa, and Amazon's certification, demand of every response.
 
+mod dialog;
+mod directives;
 mod manners;
+mod media;
 mod shape;
+mod size;
+mod speech;
 
 use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::reply::Reply;
-use super::{Cue, Device};
+use super::device::{Device, INTERFACES_POINTER};
+use super::model::Model;
+use super::reply::{Fate, Reply};
+use super::request_types::{USER_EVENT, is_conversation, is_player_event};
+use super::speech::Speech;
+use crate::locale::Locale;
 
 /// Declares the rules, each with its name and its default level.
 macro_rules! rules {
@@ -32,7 +41,28 @@ macro_rules! rules {
 
 rules! {
     ResponseShape "response-shape" Error,
+    ResponseSize "response-size" Error,
+    FieldLength "field-length" Error,
+    SpeechLength "speech-length" Error,
+    Ssml "ssml" Error,
+    AudioClips "audio-clips" Error,
+    HttpsMedia "https-media" Error,
+    DirectiveShape "directive-shape" Error,
+    DirectiveConflict "directive-conflict" Error,
+    DirectiveRequest "directive-request" Error,
+    DirectiveDevice "directive-device" Error,
+    PlayerResponse "player-response" Error,
+    DialogSlot "dialog-slot" Error,
+    StopEndsSession "stop-ends-session" Warn,
+    NoPrompt "no-prompt" Warn,
     QuestionMark "question-mark" Warn,
+    SpokenMarkup "spoken-markup" Warn,
+    DoubtfulSsml "doubtful-ssml" Warn,
+    DoubtfulDirective "doubtful-directive" Warn,
+    DialogModel "dialog-model" Warn,
+    DynamicEntities "dynamic-entities" Warn,
+    DroppedStream "dropped-stream" Warn,
+    IgnoredResponse "ignored-response" Warn,
     UndeclaredTable "undeclared-table" Warn,
     PendingWrite "pending-write" Error,
 }
@@ -68,19 +98,52 @@ pub struct Answered<'a> {
     pub kind: &'a str,
     pub fields: &'a Map<String, Value>,
     pub reply: Reply<'a>,
+    pub speech: Option<&'a Speech>,
+    pub fate: Fate,
     pub device: &'a Device,
-    pub cue: &'a Cue<'a>,
+    pub locale: Locale,
+    pub model: Option<&'a Model>,
+    pub levels: Levels,
 }
 
-/// Adds the violations of the rules that are not off.
-pub fn check(answered: &Answered, violations: &mut Vec<Violation>) {
-    let mut report = |violation: Violation| {
-        if answered.cue.levels.of(violation.rule) != Level::Off {
-            violations.push(violation);
-        }
-    };
-    shape::check(answered, &mut report);
-    manners::check(answered, &mut report);
+/// The violations in the answer to an envelope that Alexa did not make, on the device that the envelope describes.
+/// One that describes none has a screen, so that no valid response trips an error.
+pub fn check_envelope(envelope: &Value, response: &Value, model: Option<&Model>, levels: Levels) -> Vec<Violation> {
+    let Some(fields) = envelope["request"].as_object() else { return Vec::new() };
+    let text = |key: &str| envelope["request"][key].as_str().unwrap_or_default();
+    let mut device = Device::screen();
+    if let Some(interfaces) = envelope.pointer(INTERFACES_POINTER).and_then(Value::as_object) {
+        device.interfaces.clone_from(interfaces);
+    }
+    let (kind, locale, reply) = (text("type"), text("locale").parse().unwrap_or_default(), Reply(response));
+    let (speech, fate) = (reply.speech(), reply.fate(&device, kind == USER_EVENT));
+    let mut found =
+        check(&Answered { kind, fields, reply, speech: speech.as_ref(), fate, device: &device, locale, model, levels });
+    found.retain(|violation| levels.of(violation.rule) != Level::Off);
+    found
+}
+
+/// Every violation, whatever its rule's level.
+pub fn check(answered: &Answered) -> Vec<Violation> {
+    let mut found = Vec::new();
+    if answered.levels.is_verbatim {
+        found.extend(manners::verbatim_question_mark(answered.reply));
+    }
+    let is_heard = is_conversation(answered.kind);
+    if !is_heard && !is_player_event(answered.kind) {
+        manners::check_ignored(answered, &mut found);
+        return found;
+    }
+    shape::check(answered, &mut found);
+    size::check(answered, &mut found);
+    media::check(answered, &mut found);
+    directives::check(answered, &mut found);
+    if is_heard {
+        speech::check(answered, &mut found);
+        dialog::check(answered, &mut found);
+        manners::check(answered, &mut found);
+    }
+    found
 }
 
 impl Level {
@@ -116,5 +179,9 @@ impl Violation {
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn excerpt(self, text: &str, at: Range<usize>) -> Self {
+        Self { excerpt: Some((text.to_owned(), at)), ..self }
     }
 }

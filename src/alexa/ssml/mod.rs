@@ -41,6 +41,24 @@ pub fn check(ssml: &str, locale: Locale) -> Vec<Flaw> {
     flaws
 }
 
+/// Whether this is `<speak>` around text that can have no flaw. Most speech is, and needs no parser.
+pub fn is_only_words(ssml: &str) -> bool {
+    let is_safe = |byte: u8| !matches!(byte, b'<' | b'&' | b']' | 0..=8 | 11 | 12 | 14..=31);
+    let words = ssml.strip_prefix("<speak>").and_then(|rest| rest.strip_suffix("</speak>"));
+    words.is_some_and(|words| words.bytes().all(is_safe) && !words.contains(['\u{fffe}', '\u{ffff}']))
+}
+
+/// Where `opening`, which stands for `<`, first comes with the name of one of Alexa's tags.
+pub fn tag_after(opening: &str, text: &str) -> Option<Range<usize>> {
+    text.match_indices(opening).find_map(|(start, _)| {
+        let rest = &text[start + opening.len()..];
+        let rest = rest.strip_prefix('/').unwrap_or(rest);
+        let after = rest.trim_start_matches(|letter: char| letter.is_ascii_alphabetic() || ":-".contains(letter));
+        let is_tag = tags::exists(&rest[..rest.len() - after.len()]) && after.starts_with([' ', '>', '/', '&']);
+        is_tag.then_some(start..text.len() - after.len())
+    })
+}
+
 /// How many `<audio>` tags there are. Malformed SSML has none.
 pub fn audio_clips(ssml: &str) -> usize {
     let count = |document: Document| document.descendants().filter(|node| node.has_tag_name("audio")).count();

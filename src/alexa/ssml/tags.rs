@@ -11,6 +11,10 @@ use super::Flaw;
 use crate::locale::Locale;
 use crate::suggest;
 
+pub fn exists(name: &str) -> bool {
+    TAGS.iter().any(|(known, _)| *known == name)
+}
+
 /// Positions are in the text that `element` was parsed from.
 pub fn check(element: Node, locale: Locale) -> Vec<Flaw> {
     let source = element.document().input_text();

@@ -1,6 +1,7 @@
 //! Alexa's service APIs: what a skill may read of the user's account, and the alerts that it may set.
 
 mod account;
+mod grants;
 mod products;
 mod progressive;
 mod reminders;
@@ -16,6 +17,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 pub use self::account::{ADDRESS_FIELDS, Account, PROFILE_FIELDS, SCOPES, SETTINGS_FIELDS};
+pub use self::grants::{Grants, Standing, Trade};
 pub use self::products::PRODUCT_FIELDS;
 use self::progressive::Progressive;
 use self::reminders::Reminders;
@@ -37,6 +39,7 @@ pub struct Caller<'a> {
     pub request_type: &'a str,
     pub locale: Locale,
     pub time_zone: &'a str,
+    pub grants: &'a Grants,
 }
 
 pub struct Services {
@@ -78,21 +81,22 @@ impl Services {
         let (route, id) = routes::find(request)?;
         let call = Call { operation: route.operation, id: &id, request, caller, now: self.clock.now() };
         let mut progressive_speech = None;
+        let account = caller.grants.applied_to(&self.account);
         let outcome = call.authenticate(route.api).and_then(|()| match route.api {
-            Api::Address => self.account.serve_address(&call),
-            Api::Profile => self.account.serve_profile(&call),
-            Api::Settings => self.account.serve_setting(&call),
-            Api::Products => products::serve(&self.account.products, &call),
+            Api::Address => account.serve_address(&call),
+            Api::Profile => account.serve_profile(&call),
+            Api::Settings => account.serve_setting(&call),
+            Api::Products => products::serve(&account.products, &call),
             Api::Progressive => self.progressive.accept(&call).map(|speech| {
                 progressive_speech = Some(speech);
                 HttpResponse::empty(204)
             }),
             Api::Reminders => {
-                self.account.authorize_alerts(account::REMINDERS)?;
+                account.authorize_alerts(account::REMINDERS)?;
                 self.reminders.entry(caller.user_id.into()).or_default().serve(&call)
             }
             Api::Timers => {
-                self.account.authorize_alerts(account::TIMERS)?;
+                account.authorize_alerts(account::TIMERS)?;
                 self.timers.entry(caller.user_id.into()).or_default().serve(&call)
             }
         });

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::account::check_choice;
-use super::{Call, Outcome, error, ok, require};
+use super::{Call, Outcome, Trade, error, ok, require};
 
 pub const PRODUCT_FIELDS: &[&str] = &[
     "productId",
@@ -70,8 +70,21 @@ fn list(mut products: Vec<Declared>, call: &Call) -> Outcome {
     ok(&json!({"inSkillProducts": page, "isTruncated": next.is_some(), "nextToken": next}))
 }
 
+/// A completed product after one purchase or refund.
+pub(super) fn traded(mut product: Declared, trade: Trade) -> Declared {
+    let count = product["activeEntitlementCount"].as_u64().unwrap_or(0);
+    let count = match trade {
+        Trade::Buy => count.saturating_add(1),
+        Trade::Refund => count.saturating_sub(1),
+    };
+    // These follow from the count.
+    product.retain(|field, _| !matches!(field.as_str(), "entitled" | "entitlementReason" | "purchasable"));
+    product.insert("activeEntitlementCount".into(), count.into());
+    complete(&product)
+}
+
 /// Fills in what the case leaves out. `entitled` and `purchasable` may be declared as booleans.
-fn complete(declared: &Declared) -> Declared {
+pub(super) fn complete(declared: &Declared) -> Declared {
     let given = |field| declared.get(field).unwrap_or(&Value::Null);
     let name = given("referenceName").as_str().unwrap_or_default();
     let is_owned = match given("entitled") {

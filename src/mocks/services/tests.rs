@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use super::*;
 
+static NO_GRANTS: Grants = Grants { permissions: Vec::new(), trades: Vec::new() };
+
 fn caller() -> Caller<'static> {
     Caller {
         user_id: "user",
@@ -12,6 +14,7 @@ fn caller() -> Caller<'static> {
         request_type: "IntentRequest",
         locale: Locale::default(),
         time_zone: "Europe/Berlin",
+        grants: &NO_GRANTS,
     }
 }
 

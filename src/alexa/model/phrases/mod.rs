@@ -19,6 +19,17 @@ pub const PAUSE: &str = "AMAZON.PauseIntent";
 pub const STOP: &str = "AMAZON.StopIntent";
 pub const YES: &str = "AMAZON.YesIntent";
 
+/// Whether this intent is yes or no, if it is either.
+pub fn agreement(intent: &str) -> Option<bool> {
+    matches!(intent, YES | NO).then_some(intent == YES)
+}
+
+/// Alexa understands these in answer to a question of her own, with no model.
+pub fn yes_or_no(words: &str, locale: Locale) -> Option<bool> {
+    let (text, phrases) = (Text::new(words), Phrases::of(locale));
+    agreement(phrases.built_in(text.key(phrases.after_wake_word(&text).unwrap_or(0)..text.all().end))?)
+}
+
 /// Whether this intent reaches the skill that last played audio without its invocation name.
 pub fn is_for_player(intent: &str) -> bool {
     const PLAYER: [&str; 11] = [
@@ -107,6 +118,11 @@ impl Phrases {
         static INDEXED: [OnceLock<Phrases>; TABLES.len()] = [const { OnceLock::new() }; TABLES.len()];
         let index = TABLES.iter().position(|(language, _)| *language == locale.language()).unwrap_or_default();
         INDEXED[index].get_or_init(|| Self::new(TABLES[index].1))
+    }
+
+    /// Where the words go on, if they begin with a wake word and hold more than that.
+    pub fn after_wake_word(&self, text: &Text) -> Option<usize> {
+        self.wake_words.ends(text, text.all()).find(|&end| end < text.all().end)
     }
 
     /// The built-in intent that has a phrase with this key.
