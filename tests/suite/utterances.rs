@@ -1,4 +1,4 @@
-//! Interaction models, utterances and SSML, through the library.
+//! Interaction models, utterances and SSML. All but `turns` go through the library.
 
 mod locales;
 mod matching;
@@ -6,6 +6,7 @@ mod models;
 mod properties;
 mod spoken;
 mod ssml;
+mod turns;
 
 use jiff::ZonedDateTime;
 use serde_json::{Value, json};
