@@ -23,7 +23,8 @@ const MAX_DELEGATIONS: usize = 10;
 /// A question that is open.
 pub struct Dialog {
     pub intent: Arc<Intent>,
-    pub asked: Asked,
+    /// `None` only under the habit of undelegated dialogs.
+    pub asked: Option<Asked>,
     /// The model's words, where Alexa asked and not the skill.
     prompt: Option<Speech>,
 }
@@ -51,8 +52,9 @@ pub enum Course {
 impl Dialog {
     pub fn expecting(&self) -> Expecting<'_> {
         match &self.asked {
-            Asked::Slot(slot) => Expecting::Slot { intent: &self.intent.name, slot },
-            _ => Expecting::Confirmation,
+            Some(Asked::Slot(slot)) => Expecting::Slot { intent: &self.intent.name, slot },
+            Some(_) => Expecting::Confirmation,
+            None => Expecting::Anything,
         }
     }
 }
@@ -109,7 +111,7 @@ impl<'a> Round<'a> {
         let mut intent = Intent::clone(&dialog.intent);
         let status = if confirmed { Confirmation::Confirmed } else { Confirmation::Denied };
         match &dialog.asked {
-            Asked::SlotConfirmation(slot) => intent.slots.entry(slot.clone()).or_default().confirmation = status,
+            Some(Asked::SlotConfirmation(slot)) => intent.slots.entry(slot.clone()).or_default().confirmation = status,
             _ => intent.confirmation = status,
         }
         self.go_on(intent);
@@ -134,6 +136,13 @@ impl<'a> Round<'a> {
         self.converse(kinds::INTENT, &fields);
     }
 
+    /// The skill gets a request, so the question that was open is over.
+    pub fn leave_dialog(&mut self) {
+        let lasts = self.world.setup.habits.undelegated_dialogs;
+        let dialog = &mut self.open_session().dialog;
+        *dialog = dialog.take().filter(|_| lasts).map(|dialog| Dialog { asked: None, ..dialog });
+    }
+
     /// Carries out a response's dialog directive. The rules have already said what is wrong with it.
     pub fn steer_dialog(&mut self, reply: Reply, request: &Fields) {
         let Some(directive) = reply.dialog_directive() else { return };
@@ -143,28 +152,36 @@ impl<'a> Round<'a> {
         let Some(session) = &mut self.user.session else { return };
         let intent = Arc::new(intent);
         match asked {
-            Some(asked) => session.dialog = Some(Dialog { intent, asked, prompt: None }),
-            None if self.world.setup.habits.written_requests_only || course == Course::Finished => {}
-            None if self.cue.model.is_none() => self.report(
+            _ if asked.is_some() || self.world.setup.habits.undelegated_dialogs => {
+                session.dialog = Some(Dialog { intent, asked, prompt: None });
+            }
+            _ if self.world.setup.habits.written_requests_only || course == Course::Finished => {}
+            _ if self.cue.model.is_none() => self.report(
                 Violation::new(Rule::DialogModel, "`Dialog.Delegate` is not carried out without an interaction model")
                     .hint("name one in `given.model`"),
             ),
-            None if self.outcome.delivered.len() > MAX_DELEGATIONS => {
+            _ if self.outcome.delivered.len() > MAX_DELEGATIONS => {
                 self.outcome.refusal = Some(format!(
                     "the skill delegated {MAX_DELEGATIONS} times in a row, last to `{}`, and Alexa had nothing to ask; \
                      answer a `COMPLETED` dialog with something other than `Dialog.Delegate`",
                     intent.name
                 ));
             }
-            None if course == Course::Chains => self.route(intent, None),
-            None => self.delegate(intent),
+            _ if course == Course::Chains => self.route(intent, None),
+            _ => self.delegate(intent),
         }
     }
 
     fn go_on(&mut self, intent: Intent) {
-        let was_delegated = self.dialog().is_some_and(|dialog| dialog.prompt.is_some());
         let intent = self.understood(intent);
-        if was_delegated && intent.confirmation == Confirmation::Denied {
+        let Some(dialog) = self.user.session.as_mut().and_then(|session| session.dialog.as_mut()) else { return };
+        dialog.intent = intent.clone();
+        let is_complete = if self.world.setup.habits.undelegated_dialogs {
+            dialog.asked == Some(Asked::IntentConfirmation)
+        } else {
+            dialog.prompt.is_some() && intent.confirmation == Confirmation::Denied
+        };
+        if is_complete {
             self.deliver(intent, Some(COMPLETED));
         } else {
             self.route(intent, Some(IN_PROGRESS));
@@ -174,7 +191,7 @@ impl<'a> Round<'a> {
     /// To Alexa under automatic delegation, and otherwise to the skill.
     fn route(&mut self, intent: Arc<Intent>, dialog_state: Option<&str>) {
         match self.plan(&intent).map(|plan| plan.delegation) {
-            Some(Delegation::Always) if !self.world.setup.habits.written_requests_only => self.delegate(intent),
+            Some(Delegation::Always) if self.world.setup.habits.alexa_asks() => self.delegate(intent),
             Some(_) => self.deliver(intent, dialog_state.or(Some(STARTED))),
             None => self.deliver(intent, dialog_state),
         }
@@ -195,7 +212,7 @@ impl<'a> Round<'a> {
             Arc::make_mut(&mut intent).slots.insert(slot.clone(), Default::default());
         }
         self.interrupt_player();
-        self.open_session().dialog = Some(Dialog { intent, asked, prompt: Some(prompt.clone()) });
+        self.open_session().dialog = Some(Dialog { intent, asked: Some(asked), prompt: Some(prompt.clone()) });
         self.prompt(prompt);
     }
 

@@ -57,6 +57,8 @@ pub struct Setup {
 pub struct Habits {
     /// Only the requests that a case writes are sent: no player events, no delegation, no notice of an error.
     pub written_requests_only: bool,
+    /// Alexa asks nothing herself, in a dialog or a hand-off. A dialog stays open until its session ends.
+    pub undelegated_dialogs: bool,
     pub session: SessionHabit,
     pub attributes: AttributeHabit,
 }
@@ -192,6 +194,12 @@ impl Default for Setup {
             device: Device::speaker(),
             habits: Habits::default(),
         }
+    }
+}
+
+impl Habits {
+    fn alexa_asks(self) -> bool {
+        !(self.written_requests_only || self.undelegated_dialogs)
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Round<'a> {
             self.outcome.session_is_open = true;
             self.outcome.attributes = session.attributes.clone();
             if let Some(dialog) = &session.dialog {
-                (self.outcome.asked, self.outcome.dialog) = (Some(dialog.asked.clone()), Some(dialog.intent.clone()));
+                (self.outcome.asked, self.outcome.dialog) = (dialog.asked.clone(), Some(dialog.intent.clone()));
             }
         }
         self.outcome
@@ -125,7 +125,7 @@ impl<'a> Round<'a> {
 
     /// Sends a request within the session, which it opens if need be, and acts on the response.
     pub fn converse(&mut self, kind: &str, fields: &Fields) {
-        self.open_session().dialog = None;
+        self.leave_dialog();
         let Some(Answer { envelope, speech, reprompt, fate }) = self.exchange(kind, fields, Role::Subject) else {
             return self.report_failure();
         };
