@@ -48,16 +48,16 @@ fn the_queue_plays_in_order_and_offsets_follow_the_clock() {
 
 #[test]
 fn talking_interrupts_the_stream_until_the_session_ends() {
-    radio(json!({})).passes(&format!(
+    radio(json!({})).passes(
         "
       - request: LaunchRequest
       - wait: 10s
       - user: ask corner cafe for help
-        logs: {{ $equals: stopped }}
-        sent: {{ context: {{ AudioPlayer: {{ playerActivity: STOPPED, offsetInMilliseconds: 10500 }} }} }}
-      - {{ wait: 5s, {STARTED} }}
-      - {{ user: the menu, logs: \"stopped\\nstarted\", sent: {{ context: {{ AudioPlayer: {{ offsetInMilliseconds: 15500 }} }} }} }}"
-    ));
+        logs: { $equals: stopped }
+        sent: { context: { AudioPlayer: { playerActivity: STOPPED, offsetInMilliseconds: 10500 } } }
+      - wait: 5s
+      - { user: the menu, logs: \"stopped\\nstarted\", sent: { context: { AudioPlayer: { offsetInMilliseconds: 15500 } } } }"
+    );
 }
 
 #[test]
