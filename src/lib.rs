@@ -16,6 +16,7 @@ pub mod mocks;
 pub mod report;
 pub mod run;
 pub mod script;
+pub mod secrets;
 pub mod source;
 pub mod suggest;
 pub mod transcript;

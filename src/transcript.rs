@@ -21,6 +21,8 @@ pub struct TurnRecord {
     pub exchanges: Vec<Exchange>,
     pub outcome: Outcome,
     pub effects: Effects,
+    /// Of a turn that asks for one.
+    pub snapshot: Option<Value>,
 }
 
 #[derive(Clone, Debug)]

@@ -149,6 +149,7 @@ fn example(
             columns: columns.clone(),
             steps: steps.clone(),
             is_shared: false,
+            snapshots: Default::default(),
         }));
     }
     Ok(())

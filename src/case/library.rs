@@ -31,6 +31,7 @@ pub struct Flags {
     pub skill: Option<PathBuf>,
     /// For `convert`.
     pub keep_translations: bool,
+    pub update_snapshots: bool,
 }
 
 #[derive(Default)]

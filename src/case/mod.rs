@@ -15,6 +15,7 @@ mod read_matcher;
 mod read_stores;
 mod read_turn;
 pub mod resources;
+pub mod snapshots;
 pub mod suite;
 pub mod units;
 pub mod write;
@@ -54,6 +55,7 @@ pub struct Case {
     pub steps: Arc<[Step]>,
     /// It goes on with the instance and the mocks of the case before it in its file and locale.
     pub is_shared: bool,
+    pub snapshots: snapshots::Snapshots,
 }
 
 pub type Variables = Map<String, Value>;

@@ -9,13 +9,12 @@ use walkdir::WalkDir;
 
 use super::library::{self, Library, SETTINGS_FILES};
 use super::resources::has_extension;
+use super::snapshots::{self, Snapshots};
 use super::{Case, file};
 use crate::document::{self, Node};
 use crate::formats::{self, Candidate, Format, Reading, Translation};
 use crate::source::Mistake;
 
-/// `quiz.yaml` keeps its snapshots in `quiz.snap.yaml`.
-pub const SNAPSHOT_SUFFIX: &str = ".snap.yaml";
 const TEST_KEYS: [&str; 3] = ["cases", "turns", "given"];
 /// The top-level keys of interaction models and skill manifests.
 const ASK_KEYS: [&str; 4] = ["interactionModel", "languageModel", "manifest", "skillManifest"];
@@ -123,7 +122,7 @@ fn read(found: &Found, library: &Library, formats: &[Box<dyn Format>]) -> Read {
     let candidate = Candidate::new(&found.path, found.named, library);
     // A shell's `cases/*.yaml` names the settings and the snapshots too.
     let is_ours = SETTINGS_FILES.iter().any(|name| found.path.ends_with(name))
-        || found.path.to_string_lossy().ends_with(SNAPSHOT_SUFFIX);
+        || found.path.to_string_lossy().ends_with(snapshots::SUFFIX);
     let read = match formats.iter().filter(|_| !is_ours).find_map(|format| format.read(&candidate)) {
         Some(Ok(Reading::Tests(translation))) => read_translation(&candidate, translation).map(Some),
         Some(reading) => reading.map(|_| None),
@@ -170,7 +169,11 @@ fn read_native(candidate: &Candidate) -> Result<Option<Read>, Vec<Mistake>> {
     if may_be_other && !holds(&TEST_KEYS) && !lists_cases() && (is_json || holds(&ASK_KEYS)) {
         return Ok(None);
     }
-    let (cases, mistakes) = file::cases(candidate.library, source, &root, &candidate.settings()?);
+    let (mut cases, mut mistakes) = file::cases(candidate.library, source, &root, &candidate.settings()?);
+    match Snapshots::load(candidate.path, candidate.library.flags().update_snapshots) {
+        Ok(snapshots) => cases.iter_mut().for_each(|case| case.snapshots = snapshots.clone()),
+        Err(more) => mistakes.extend(more),
+    }
     Ok(Some(Read { cases, mistakes, translation: None, is_no_test: false, has_cases: holds(&["cases"]) }))
 }
 

@@ -151,7 +151,7 @@ impl Explanation<'_> {
         };
         match &matcher.test {
             Test::Text(text, _) => vec![normalised(text)],
-            Test::Translation(translation) => match self.judge.translations(translation) {
+            Test::Translation(translation) => match self.judge.translations(translation).map(|found| found.value) {
                 Ok(Value::Array(variants)) => variants.iter().filter_map(Value::as_str).map(normalised).collect(),
                 resource => resource.iter().filter_map(Value::as_str).map(normalised).collect(),
             },

@@ -8,6 +8,7 @@ use serde_json::{Number, Value};
 use super::Observed;
 use crate::alexa::speech::{self, Speech};
 use crate::case::matcher::{Comparison, Extent, Matcher, Test, Translation};
+use crate::mocks::i18n;
 
 #[derive(Clone, Copy)]
 pub enum Actual<'a> {
@@ -63,10 +64,10 @@ impl Judge<'_> {
     }
 
     /// The texts that a `$t` stands for: an array resource means any one of its elements.
-    pub fn translations(self, translation: &Translation) -> Result<Value, String> {
+    pub fn translations(self, translation: &Translation) -> Result<i18n::Translation, String> {
         let i18n = self.observed.scripts.given().mocks.i18n.as_ref().ok_or("`$t` has no resources to look in")?;
         let found = i18n.translate(self.observed.record.locale.as_str(), &translation.key, &translation.options);
-        found.map(|found| found.value).map_err(|error| error.to_string())
+        found.map_err(|error| error.to_string())
     }
 
     fn test_value(self, test: &Test, value: &Value) -> Result<Truth, String> {
@@ -114,7 +115,7 @@ impl Judge<'_> {
     }
 
     fn translation_matches(self, translation: &Translation, actual: Actual) -> Result<Truth, String> {
-        let resource = self.translations(translation)?;
+        let i18n::Translation { value: resource, used_keys } = self.translations(translation)?;
         if matches!(actual, Actual::Value(value) if !value.is_string() && equal(value, &resource)) {
             return Ok(Truth::Yes);
         }
@@ -126,7 +127,14 @@ impl Judge<'_> {
             Some(text) => Ok(text_matches(text, translation.extent, actual)),
             None => Err(format!("the translation `{}` is not text", translation.key)),
         };
-        variants.iter().map(matches).try_fold(Truth::No, |greatest, truth| Ok(greatest.max(truth?)))
+        let truth = variants
+            .iter()
+            .map(matches)
+            .try_fold(Truth::No, |greatest, truth| truth.map(|truth| greatest.max(truth)))?;
+        if truth == Truth::Yes {
+            self.observed.scripts.matched_keys.borrow_mut().extend(used_keys);
+        }
+        Ok(truth)
     }
 }
 

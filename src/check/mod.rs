@@ -5,6 +5,7 @@ mod explain;
 mod items;
 mod matching;
 pub mod scripts;
+pub mod snapshot;
 mod subjects;
 
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! What a case's scripts see.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -15,6 +15,8 @@ use crate::transcript::TurnRecord;
 pub struct Scripts {
     pub variables: Variables,
     pub locale: Locale,
+    /// The i18n keys whose text a `$t` has found in this turn.
+    pub matched_keys: RefCell<Vec<String>>,
     given: Arc<Given>,
     clock: Clock,
     engine: OnceCell<Result<Engine, String>>,
@@ -22,7 +24,14 @@ pub struct Scripts {
 
 impl Scripts {
     pub fn new(given: Arc<Given>, clock: Clock, locale: Locale) -> Self {
-        Self { variables: Variables::new(), locale, given, clock, engine: OnceCell::new() }
+        Self {
+            variables: Variables::new(),
+            locale,
+            given,
+            clock,
+            matched_keys: RefCell::default(),
+            engine: OnceCell::new(),
+        }
     }
 
     pub fn given(&self) -> &Given {

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::host::HostError;
-use crate::report::diagnostic;
 use crate::report::text::{BAD, inert};
+use crate::report::{annotation, diagnostic};
 use crate::source::Mistake;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,11 @@ impl Stop {
     pub fn tell(self) -> Exit {
         let (exit, text) = match self {
             Self::Mistakes(mistakes) => {
+                for mistake in mistakes.iter().filter(|_| annotation::is_wanted()) {
+                    let _ = io::stdout().write_all(
+                        annotation::error("skill-sandbox", &mistake.message, mistake.place.as_ref()).as_bytes(),
+                    );
+                }
                 let count =
                     if mistakes.len() == 1 { "1 mistake".to_owned() } else { format!("{} mistakes", mistakes.len()) };
                 (Exit::BadInput, format!("{}{count}; nothing was run\n", diagnostic::mistakes(&mistakes)))

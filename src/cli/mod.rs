@@ -14,6 +14,7 @@ mod simulate;
 mod skill;
 mod talk;
 mod test;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -47,16 +47,13 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
-    pub fn library(&self, skill: Option<&Path>) -> Result<Library, Stop> {
+    pub fn flags(&self, skill: Option<&Path>) -> Flags {
         let Self { model, config, hooks, seed } = self.clone();
-        Ok(Library::new(Flags {
-            config,
-            model,
-            hooks,
-            seed,
-            skill: skill.map(Path::to_owned),
-            keep_translations: false,
-        })?)
+        Flags { config, model, hooks, seed, skill: skill.map(Path::to_owned), ..Flags::default() }
+    }
+
+    pub fn library(&self, skill: Option<&Path>) -> Result<Library, Stop> {
+        Ok(Library::new(self.flags(skill))?)
     }
 }
 
@@ -66,7 +63,11 @@ impl SkillArgs {
     }
 
     pub fn library(&self) -> Result<Library, Stop> {
-        self.settings.library(self.endpoint().is_none().then_some(&self.skill))
+        Ok(Library::new(self.flags())?)
+    }
+
+    pub fn flags(&self) -> Flags {
+        self.settings.flags(self.endpoint().is_none().then_some(&self.skill))
     }
 
     /// The settings of a command that has no case file.

@@ -10,10 +10,13 @@ use std::time::Instant;
 use super::exit::{Exit, Stop};
 use super::selection::SelectionArgs;
 use super::skill::SkillArgs;
+use super::watch::Watch;
 use crate::build;
+use crate::case::library::{Flags, Library};
 use crate::case::{Case, suite};
-use crate::host::Skill;
-use crate::report::{JsonReport, JunitReport, Reporter, Terminal};
+use crate::host::{HostError, Skill};
+use crate::report::{HtmlReport, JsonReport, JunitReport, Reporter, SnapshotWriter, Terminal};
+use crate::run::coverage::Coverage;
 use crate::run::{self, Event, Schedule, Summary};
 use crate::source::Mistake;
 
@@ -41,6 +44,30 @@ pub struct Args {
     #[arg(long, help_heading = "Running")]
     fail_fast: bool,
 
+    /// Run again whenever the skill or the cases change
+    #[arg(long, help_heading = "Running")]
+    watch: bool,
+
+    /// Write what `snapshot: true` turns give as the new snapshots
+    #[arg(long, help_heading = "Running")]
+    update_snapshots: bool,
+
+    /// Rerun each passing case with each of its calls failing in turn
+    #[arg(long, help_heading = "Running")]
+    sweep_faults: bool,
+
+    /// Show which intents, slots, locales and i18n keys were reached
+    #[arg(long, help_heading = "Reports")]
+    coverage: bool,
+
+    /// Show the coverage, and fail if any of its measures is below this
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(0..=100), help_heading = "Reports")]
+    min_coverage: Option<u8>,
+
+    /// Write a page with each conversation, the coverage and a map
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
+
     /// Write a JUnit report
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
     junit: Option<PathBuf>,
@@ -51,6 +78,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
+    if args.watch {
+        let reports = [&args.junit, &args.json, &args.html].into_iter().filter_map(Option::as_deref).collect();
+        return Watch {
+            skill: &args.skill,
+            cases: &args.selection.cases,
+            reports,
+            writes_snapshots: args.update_snapshots,
+        }
+        .run();
+    }
     let started = Instant::now();
     let schedule = schedule(args.jobs);
     // A component loads while the cases are read. Source waits, since a build is slow and talks on the terminal.
@@ -58,18 +95,30 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         let skill = args.skill.clone();
         thread::spawn(move || skill.load(schedule.jobs.get()))
     });
-    let suite = suite::load(&args.selection.cases, &args.skill.library()?)?;
+    let library = Library::new(Flags { update_snapshots: args.update_snapshots, ..args.skill.flags() })?;
+    let suite = suite::load(&args.selection.cases, &library)?;
     let cases = args.selection.select(&suite)?;
     if args.skill.endpoint().is_some() {
         refuse_mocks(&cases)?;
+        if args.sweep_faults {
+            return Err(Stop::usage("`--sweep-faults` needs the mocks, and an endpoint is outside the sandbox"));
+        }
     }
-    let mut reporters = reporters(args)?;
+    let coverage = (args.shows_coverage() || args.html.is_some()).then(|| Coverage::new(&cases));
+    if args.min_coverage.is_some()
+        && !cases.is_empty()
+        && coverage.as_ref().is_some_and(|coverage| !coverage.knows_intents())
+    {
+        return Err(Stop::usage("`--min-coverage` needs an interaction model; name one in `given.model`"));
+    }
+    let mut reporters = reporters(args, &suite.cases)?;
     let skill = match loading {
         Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
         None => args.skill.load(schedule.jobs.get())?,
     };
     let mut report = |event: Event| reporters.iter_mut().try_for_each(|reporter| reporter.report(&event));
-    let mut summary = run_cases(args, &skill, &cases, schedule, &mut report)?;
+    let mut summary = Summary { coverage, ..Summary::default() };
+    run_cases(args, &skill, &cases, schedule, &mut summary, &mut report)?;
     (summary.files_passed_over, summary.time) = (suite.passed_over.len(), started.elapsed());
     report(Event::Ended(&summary))?;
     // Freeing a large suite piece by piece would only delay the exit.
@@ -80,8 +129,27 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         Summary { passed: 0, .. } if !args.selection.is_partitioned() => {
             Err(Stop::Because(Exit::NothingSelected, "every selected case is skipped".into()))
         }
-        _ => Ok(Exit::Success),
+        _ => enforce_coverage(&summary, args.min_coverage.unwrap_or(0).into()),
     }
+}
+
+impl Args {
+    fn shows_coverage(&self) -> bool {
+        self.coverage || self.min_coverage.is_some()
+    }
+}
+
+fn enforce_coverage(summary: &Summary, minimum: usize) -> Result<Exit, Stop> {
+    let measures = summary.coverage.iter().flat_map(Coverage::measures);
+    let short = Vec::from_iter(
+        measures
+            .filter(|measure| measure.percent() < minimum)
+            .map(|measure| format!("{} {}%", measure.name, measure.percent())),
+    );
+    if short.is_empty() {
+        return Ok(Exit::Success);
+    }
+    Err(Stop::Because(Exit::Failed, format!("coverage is below the minimum of {minimum}%: {}", short.join(", "))))
 }
 
 pub fn schedule(jobs: Option<u16>) -> Schedule {
@@ -90,15 +158,23 @@ pub fn schedule(jobs: Option<u16>) -> Schedule {
 }
 
 /// The terminal comes last, so that its summary is only printed once the files are written.
-fn reporters(args: &Args) -> io::Result<Vec<Box<dyn Reporter>>> {
+fn reporters(args: &Args, suite: &[Case]) -> io::Result<Vec<Box<dyn Reporter>>> {
     let mut reporters: Vec<Box<dyn Reporter>> = Vec::new();
+    let mut rerun = args.skill.rerun();
+    rerun.flags.extend(args.sweep_faults.then(|| "--sweep-faults".to_owned()));
+    if args.update_snapshots {
+        reporters.push(Box::new(SnapshotWriter::new(suite)));
+    }
+    if let Some(path) = &args.html {
+        reporters.push(Box::new(HtmlReport::create(path, rerun.clone())?));
+    }
     if let Some(path) = &args.junit {
-        reporters.push(Box::new(JunitReport::create(path, args.skill.rerun())?));
+        reporters.push(Box::new(JunitReport::create(path, rerun.clone())?));
     }
     if let Some(path) = &args.json {
         reporters.push(Box::new(JsonReport::create(path)?));
     }
-    reporters.push(Box::new(Terminal::new(args.skill.rerun())));
+    reporters.push(Box::new(Terminal::new(rerun, args.shows_coverage())));
     Ok(reporters)
 }
 
@@ -116,12 +192,19 @@ fn run_cases(
     skill: &Skill,
     cases: &[&Case],
     schedule: Schedule,
+    summary: &mut Summary,
     report: &mut (impl FnMut(Event) -> io::Result<()> + Send),
-) -> Result<Summary, Stop> {
+) -> Result<(), Stop> {
     report(Event::Started { cases: cases.len() })?;
-    let mut summary = Summary::default();
+
     let groups = Vec::from_iter(cases.chunk_by(|one, next| one.shares_with(next)));
-    let work = |group: &&[&Case]| run::run_group(skill, group);
+    let work = |group: &&[&Case]| {
+        let mut results = run::run_group(skill, group)?;
+        if args.sweep_faults {
+            run::sweep_group(skill, group, &mut results)?;
+        }
+        Ok::<_, HostError>(results)
+    };
     let flow = run::in_order(&groups, schedule, work, |group, results| {
         let results = match results {
             Ok(results) => results,
@@ -147,5 +230,5 @@ fn run_cases(
     });
     flow.break_value().transpose()?;
     summary.not_run = cases.len() - summary.passed - summary.failed - summary.skipped;
-    Ok(summary)
+    Ok(())
 }

@@ -14,7 +14,7 @@ use crate::check::Mismatch;
 use crate::host::Failure;
 use crate::locale::Locale;
 use crate::mocks::journal::Entry;
-use crate::run::{Event, Verdict};
+use crate::run::{Event, Summary, Verdict};
 use crate::transcript::{Exchange, TurnRecord};
 
 const FORMAT_VERSION: u32 = 1;
@@ -72,13 +72,31 @@ pub fn case_json(case: &Case, verdict: Option<&Verdict>) -> String {
         name: &case.name,
         locale: case.locale,
         tags: &case.tags,
-        status: verdict.map_or("skipped", |verdict| if verdict.passed() { "passed" } else { "failed" }),
+        status: status(verdict),
         skip_reason: case.skip.as_deref(),
         mismatches: mismatches.iter().map(mismatch).collect(),
         warnings: warnings.iter().map(mismatch).collect(),
         turns: transcript.iter().map(turn).collect(),
     };
     text::without_secrets(serde_json::to_string(&json).expect("a verdict holds only JSON"), &case.given)
+}
+
+pub fn status(verdict: Option<&Verdict>) -> &'static str {
+    verdict.map_or("skipped", |verdict| if verdict.passed() { "passed" } else { "failed" })
+}
+
+pub fn summary(summary: &Summary) -> Value {
+    let mut json = json!({
+        "passed": summary.passed,
+        "failed": summary.failed,
+        "skipped": summary.skipped,
+        "notRun": summary.not_run,
+        "warnings": summary.warnings,
+    });
+    if let Some(coverage) = &summary.coverage {
+        json["coverage"] = json!(coverage.measures());
+    }
+    json
 }
 
 impl JsonReport {
@@ -92,13 +110,7 @@ impl JsonReport {
             Event::Skipped { case, .. } => case_json(case, None),
             Event::Finished { case, verdict, .. } => case_json(case, Some(verdict)),
             Event::Ended(summary) => {
-                let summary = json!({
-                    "passed": summary.passed,
-                    "failed": summary.failed,
-                    "skipped": summary.skipped,
-                    "notRun": summary.not_run,
-                    "warnings": summary.warnings,
-                });
+                let summary = self::summary(summary);
                 writeln!(self.spool, "\n],\"summary\":{summary}}}")?;
                 return self.spool.commit();
             }

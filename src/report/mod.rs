@@ -1,16 +1,21 @@
 //! Everything that a run prints or writes. Nothing here knows wasmtime.
 
+pub mod annotation;
 pub mod diagnostic;
 pub mod failure;
+mod html;
 mod json;
 mod junit;
+mod snapshots;
 mod terminal;
 pub mod text;
 
 use std::io;
 
+pub use self::html::HtmlReport;
 pub use self::json::{JsonReport, case_json};
 pub use self::junit::JunitReport;
+pub use self::snapshots::SnapshotWriter;
 pub use self::terminal::Terminal;
 use crate::run::Event;
 

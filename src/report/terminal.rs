@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Reporter;
 use super::diagnostic::Severity;
 use super::failure::{self, Rerun};
 use super::text::{self, BAD, DOUBTFUL, GOOD, inert};
+use super::{Reporter, annotation};
 use crate::alexa::rules::Rule;
 use crate::case::Case;
 use crate::run::{Event, Summary, Verdict};
@@ -23,6 +23,8 @@ const SHOWN_WARNINGS: usize = 5;
 
 pub struct Terminal {
     rerun: Rerun,
+    shows_coverage: bool,
+    annotates: bool,
     is_coloured: bool,
     progress: Option<ProgressBar>,
     pending: String,
@@ -37,10 +39,12 @@ struct Warned {
 }
 
 impl Terminal {
-    pub fn new(rerun: Rerun) -> Self {
+    pub fn new(rerun: Rerun, shows_coverage: bool) -> Self {
         let is_coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self {
             rerun,
+            shows_coverage,
+            annotates: annotation::is_wanted(),
             is_coloured,
             progress: None,
             pending: String::new(),
@@ -72,6 +76,15 @@ impl Terminal {
     fn finished(&mut self, case: &Case, verdict: &Verdict) {
         if !verdict.passed() {
             self.line(BAD, "FAIL", case);
+            for (turn, mismatch) in verdict.mismatches.iter().filter(|_| self.annotates) {
+                let sides = [("expected", &mismatch.expected), ("actual", &mismatch.actual)]
+                    .into_iter()
+                    .filter_map(|(side, text)| Some(format!("\n{side}: {}", text.as_ref()?)));
+                let message =
+                    text::without_secrets(failure::headline(*turn, mismatch) + &String::from_iter(sides), &case.given);
+                self.pending +=
+                    &annotation::error(&format!("{} [{}]", case.name, case.locale), &message, Some(&mismatch.place));
+            }
             return self.block(&(failure::render(case, verdict, &self.rerun) + "\n"));
         }
         if self.progress.is_none() {
@@ -105,6 +118,23 @@ impl Terminal {
                 warned.not_shown,
                 rule.name()
             );
+        }
+        for measure in summary.coverage.iter().filter(|_| self.shows_coverage).flat_map(|coverage| coverage.measures())
+        {
+            let _ = writeln!(
+                lines,
+                "coverage: {} of {} {} ({}%)",
+                measure.reached,
+                measure.total,
+                measure.name,
+                measure.percent()
+            );
+            if !measure.missed.is_empty() {
+                let _ = writeln!(lines, "  not reached: {}", inert(&measure.missed.join(", ")));
+            }
+        }
+        if self.shows_coverage && summary.coverage.as_ref().is_some_and(|coverage| !coverage.knows_intents()) {
+            lines += "coverage: intents and slots are unknown without a model; name one in `given.model`\n";
         }
         let style = if summary.failed == 0 { GOOD } else { BAD };
         let _ = write!(lines, "{style}{} passed, {} failed{style:#}", summary.passed, summary.failed);

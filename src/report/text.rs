@@ -5,19 +5,15 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
 
-use crate::case::Given;
+pub use crate::secrets::{HIDDEN, hide as without_secrets};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const FAINT: Style = Style::new().dimmed();
-pub const HIDDEN: &str = "<hidden>";
 /// Where an envelope can hold one.
 pub const ACCESS_TOKENS: [&str; 3] =
     ["/session/user/accessToken", "/context/System/user/accessToken", "/context/System/person/accessToken"];
-
-/// Shorter than any real token, and replacing it everywhere would garble the report.
-const MIN_SECRET_BYTES: usize = 8;
 
 /// One line, with whatever could steer a terminal, XML or a CI log spelled out.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -35,20 +31,6 @@ pub fn shortened(text: &str, characters: usize) -> Cow<'_, str> {
     match text.char_indices().nth(characters) {
         Some((at, _)) => format!("{}…", &text[..at]).into(),
         None => text.into(),
-    }
-}
-
-/// Without the user's access token, wherever the skill has put it.
-pub fn without_secrets(text: String, given: &Given) -> String {
-    match given.alexa.access_token.as_deref().filter(|token| token.len() >= MIN_SECRET_BYTES) {
-        Some(token) => {
-            let in_json = Value::from(token).to_string();
-            let in_url = String::from_iter(url::form_urlencoded::byte_serialize(token.as_bytes()));
-            [token, &in_json[1..in_json.len() - 1], &in_url]
-                .iter()
-                .fold(text, |text, spelling| text.replace(spelling, HIDDEN))
-        }
-        None => text,
     }
 }
 

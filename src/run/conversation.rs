@@ -166,10 +166,21 @@ impl<'a> Conversation<'a> {
         });
         let exchanges = recorder.finish()?;
         let effects = self.mocks.lock().journal.take();
-        let mut record =
-            TurnRecord { turn: turn.clone(), locale: cue.locale, computed_input, time, exchanges, outcome, effects };
+        let mut record = TurnRecord {
+            turn: turn.clone(),
+            locale: cue.locale,
+            computed_input,
+            time,
+            exchanges,
+            outcome,
+            effects,
+            snapshot: None,
+        };
         if let Some(silence) = self.given.silent_message {
             self.inbox.deliver(&mut record, silence);
+        }
+        if modifiers.snapshot.is_some() {
+            record.snapshot = check::snapshot::take(&record, &mut self.mocks.lock(), &self.given);
         }
         // Before the checks, so that a turn's own `check` sees what it captured.
         let uncaptured = self.capture(&record);
@@ -179,6 +190,7 @@ impl<'a> Conversation<'a> {
         if findings.mismatches.is_empty() || record.failure().is_none() {
             findings.mismatches.extend(uncaptured);
         }
+        record.effects.translated.append(self.scripts.matched_keys.get_mut());
         Ok((record, findings))
     }
 

@@ -1,9 +1,11 @@
 //! Selects cases, spreads them over threads, and tells of their verdicts. Nothing here knows an output format.
 
 mod conversation;
+pub mod coverage;
 mod inbox;
 mod schedule;
 mod select;
+mod sweep;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +14,7 @@ pub use self::conversation::Conversation;
 pub use self::schedule::{Schedule, THREAD_STACK_BYTES, in_order};
 pub use self::select::{Partition, Selection};
 use crate::case::{Case, Step};
-use crate::check::Mismatch;
+use crate::check::{Mismatch, snapshot};
 use crate::host::{HostError, Skill};
 use crate::transcript::TurnRecord;
 
@@ -43,6 +45,7 @@ pub struct Summary {
     pub warnings: usize,
     pub files_passed_over: usize,
     pub time: Duration,
+    pub coverage: Option<coverage::Coverage>,
 }
 
 pub fn run_case(skill: &Skill, case: &Case) -> Result<Verdict, HostError> {
@@ -62,6 +65,26 @@ pub fn run_group(skill: &Skill, cases: &[&Case]) -> Result<Vec<Option<(Verdict, 
         Ok(Some((play_case(conversation, case)?, started.elapsed())))
     };
     cases.iter().map(run).collect()
+}
+
+/// Sweeps each passing case of a group that has run, and fails those that mishandle a failed call.
+pub fn sweep_group(
+    skill: &Skill,
+    cases: &[&Case],
+    results: &mut [Option<(Verdict, Duration)>],
+) -> Result<(), HostError> {
+    // From the end, since a verdict that is replaced no longer tells what came before a later case.
+    for last in (0..results.len()).rev() {
+        if results[last].as_ref().is_some_and(|(verdict, _)| verdict.passed()) {
+            let ran =
+                cases.iter().zip(&results[..=last]).filter_map(|(case, result)| Some((*case, &result.as_ref()?.0)));
+            if let (Some(found), Some((verdict, _))) = (sweep::sweep(skill, &Vec::from_iter(ran))?, &mut results[last])
+            {
+                *verdict = found;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn play_case(conversation: &mut Conversation, case: &Case) -> Result<Verdict, HostError> {
@@ -88,7 +111,17 @@ fn play_case(conversation: &mut Conversation, case: &Case) -> Result<Verdict, Ho
             },
         };
         for _ in 0..turn.modifiers().repeat.unwrap_or(1) {
+            let taken = verdict.transcript.len();
             conversation.take(&turn, &mut verdict)?;
+            let record = verdict
+                .transcript
+                .get(taken)
+                .filter(|record| record.failure().is_none() || verdict.mismatches.is_empty());
+            verdict.mismatches.extend(
+                record
+                    .and_then(|record| snapshot::compare(case, taken + 1, record))
+                    .map(|mismatch| (taken + 1, mismatch)),
+            );
             if !verdict.passed() {
                 return Ok(verdict);
             }
@@ -112,5 +145,6 @@ impl Summary {
     pub fn count(&mut self, verdict: &Verdict) {
         *if verdict.passed() { &mut self.passed } else { &mut self.failed } += 1;
         self.warnings += verdict.warnings.len();
+        self.coverage.iter_mut().for_each(|coverage| coverage.add(verdict));
     }
 }
