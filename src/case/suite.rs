@@ -15,6 +15,8 @@ use crate::document::{self, Node};
 use crate::formats::{self, Candidate, Format, Reading, Translation};
 use crate::source::Mistake;
 
+/// How the JSON report starts. It lists `cases` too, and may have been written beside them.
+const OWN_REPORT: &str = r#"{"report":"skill-sandbox""#;
 const TEST_KEYS: [&str; 3] = ["cases", "turns", "given"];
 /// The top-level keys of interaction models and skill manifests.
 const ASK_KEYS: [&str; 4] = ["interactionModel", "languageModel", "manifest", "skillManifest"];
@@ -155,7 +157,7 @@ fn read_native(candidate: &Candidate) -> Result<Option<Read>, Vec<Mistake>> {
     let source = candidate.source()?;
     // Most JSON beside tests is data, and some of it is large.
     let mentions = |spell: fn(&str) -> String| TEST_KEYS.iter().any(|key| source.text.contains(&spell(key)));
-    if may_be_other && is_json && !mentions(str::to_owned) {
+    if may_be_other && is_json && (source.text.starts_with(OWN_REPORT) || !mentions(str::to_owned)) {
         return Ok(None);
     }
     let root = match candidate.documents() {

@@ -106,7 +106,9 @@ impl JsonReport {
 
     fn write(&mut self, event: &Event) -> io::Result<()> {
         let line = match event {
-            Event::Started { .. } => return write!(self.spool, "{{\"version\":{FORMAT_VERSION},\"cases\":["),
+            Event::Started { .. } => {
+                return write!(self.spool, "{{\"report\":\"skill-sandbox\",\"version\":{FORMAT_VERSION},\"cases\":[");
+            }
             Event::Skipped { case, .. } => case_json(case, None),
             Event::Finished { case, verdict, .. } => case_json(case, Some(verdict)),
             Event::Ended(summary) => {
