@@ -108,6 +108,7 @@ impl Layer<'_> {
                     given.silent_message =
                         reader.choice(value, "habit", &silences, |(name, _)| name).map(|(_, silence)| silence);
                 }
+                "undelegatedDialogs" => habits.undelegated_dialogs = reader.flag(value).unwrap_or_default(),
                 "anyTable" => given.mocks.any_table = reader.flag(value).unwrap_or_default(),
                 _ => given.rules.is_lenient = reader.flag(value).unwrap_or_default(),
             }

@@ -5,7 +5,7 @@ use std::fs;
 use super::run;
 use crate::support::{Folder, Run, built, repo};
 
-const QUIZ_CASES: usize = 27;
+const QUIZ_CASES: usize = 31;
 const HELLO: &str = "says: Hello World!";
 const STORES: &str = "says: Hello World!, hasItems: { TestTable: [{ mapAttr: { foo: bar } }] }";
 const VARIES: &str = "reprompts: ['How are you?', 'How do you feel?']";
