@@ -78,16 +78,18 @@ fn refuse_other_targets(config: &mut Config, file: &Candidate) -> Loaded<()> {
     for (name, supported) in [("type", "unit"), ("platform", "alexa"), ("invoker", "VirtualAlexaInvoker")] {
         config.read(&[name], |reader, node| {
             let other = reader.text(node).filter(|&value| value != supported)?;
-            Some(reader.error_with_hint(node, format!("tests with `{name}: {other}` cannot run in the sandbox"), HINT))
+            reader.error_with_hint(node, format!("tests with `{name}: {other}` cannot run in the sandbox"), HINT);
+            Some(())
         });
     }
     config.read(&["filter"], |reader, node| {
         let hint = "change requests with `request.` lines, and stub HTTP calls in `skill-sandbox.yaml`";
-        Some(reader.error_with_hint(
+        reader.error_with_hint(
             node,
             "a `filter` is Node code that runs beside the skill, which is not supported",
             hint,
-        ))
+        );
+        Some(())
     });
     if config.mistakes.is_empty()
         && file.path.file_stem().is_some_and(|stem| Path::new(stem).extension() == Some("e2e".as_ref()))

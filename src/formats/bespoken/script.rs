@@ -128,35 +128,34 @@ impl Step {
             }
             return Some(());
         }
-        let assertion = match entry(reader, item) {
-            Some((key, value)) if key.text() == "slots" => {
-                return Some(self.slots.extend_from_slice(reader.map(value)));
-            }
-            Some((key, value)) if key.text() == "label" => {
-                return Some(self.label = Some(unquoted(reader.text(value)?).to_owned()));
-            }
-            Some((key, value)) if expression::is_key(key.text()) => {
-                return Some(self.expressions.push((key.clone(), value.clone())));
-            }
+        match entry(reader, item) {
+            Some((key, value)) if key.text() == "slots" => self.slots.extend_from_slice(reader.map(value)),
+            Some((key, value)) if key.text() == "label" => self.label = Some(unquoted(reader.text(value)?).to_owned()),
+            Some((key, value)) if expression::is_key(key.text()) => self.expressions.push((key.clone(), value.clone())),
             Some((path, value)) => {
                 assertion::refuse_operator_in_key(reader, path)?;
                 let path = reader.text(path)?;
-                Assertion::with_colon(reader, path, value)?
+                self.assertions.push(Assertion::with_colon(reader, path, value)?);
+                self.refuse_after_exit(reader, item);
             }
-            None if reader.text(item)?.trim() == "exit" => return Some(self.exit = Some(item.span)),
+            None if reader.text(item)?.trim() == "exit" => self.exit = Some(item.span),
             None => {
                 let Some((path, operator, expected)) = assertion::split(item.text()) else {
                     let hint = "write `path: value`, or an operator with a space on each side, as in `path != value`";
                     reader.error_with_hint(item, "this is no assertion", hint);
                     return None;
                 };
-                Assertion::on_one_line(reader, item, path, operator, expected)?
+                self.assertions.push(Assertion::on_one_line(reader, item, path, operator, expected)?);
+                self.refuse_after_exit(reader, item);
             }
-        };
-        if self.exit.is_some() {
-            reader.error(item, "this comes after `exit`, so it would never be checked");
         }
-        Some(self.assertions.push(assertion))
+        Some(())
+    }
+
+    fn refuse_after_exit(&self, reader: &mut Reader, assertion: &Node) {
+        if self.exit.is_some() {
+            reader.error(assertion, "this comes after `exit`, so it would never be checked");
+        }
     }
 }
 
