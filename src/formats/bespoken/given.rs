@@ -51,8 +51,13 @@ pub fn read(config: &mut Config, file: &Candidate) -> Loaded<Setup> {
     for (name, value) in fields {
         value.into_iter().for_each(|value| given[name] = value);
     }
-    given["habits"] =
-        json!({ "lenientRules": true, "session": "untilEnded", "attributes": "keep", "verbatimSpeech": true });
+    given["habits"] = json!({
+        "lenientRules": true,
+        "session": "untilEnded",
+        "attributes": "keep",
+        "verbatimSpeech": true,
+        "undelegatedDialogs": true,
+    });
     if config.read(&["dynamo"], |reader, node| reader.one_of(node, "`dynamo` setting", &["mock"])).is_some() {
         given["habits"]["anyTable"] = true.into();
     }
