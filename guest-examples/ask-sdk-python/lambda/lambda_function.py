@@ -59,7 +59,7 @@ def start(handler_input: HandlerInput) -> Response:
 @builder.request_handler(intent("AnswerIntent", playing=True))
 def answer(handler_input: HandlerInput) -> Response:
     game = game_of(handler_input)
-    guess = get_slot_value(handler_input, "n") or ""
+    guess = str(get_slot_value(handler_input, "n"))
     if not guess.isdecimal():
         return ask(handler_input, prompt(handler_input, "NOT_A_NUMBER"))
     right = int(guess) == game["answer"]

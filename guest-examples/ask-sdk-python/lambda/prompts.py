@@ -10,7 +10,7 @@ from ask_sdk_core.utils import get_locale
 
 
 def prompt(handler_input: HandlerInput, key: str, **values: int) -> str:
-    texts = load(get_locale(handler_input).partition("-")[0])
+    texts = load(str(get_locale(handler_input)).partition("-")[0])
     text = texts.get(key) or texts[f"{key}_{'one' if values['count'] == 1 else 'other'}"]
     return (text if isinstance(text, str) else random.choice(text)).format(**values)
 

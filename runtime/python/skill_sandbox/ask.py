@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ask_sdk_core import serialize, utils
 from ask_sdk_core.skill_builder import SkillBuilder
@@ -73,7 +73,7 @@ def _reader(name: str) -> Reader:
         return lambda values: {key: None if value is None else read(value) for key, value in values.items()}
     kind = _class_named(name)
     if issubclass(kind, Enum):
-        return kind
+        return cast(Reader, kind)
     if hasattr(kind, "get_real_child_model"):
         return lambda value: _read_model(_class_named(kind.get_real_child_model(value)), value)
     return lambda value: _read_model(kind, value)
@@ -119,7 +119,7 @@ def _rehearse() -> None:
 
     for matches in (utils.is_request_type("LaunchRequest"), utils.is_intent_name("Intent"), lambda _input: True):
         builder.request_handler(can_handle_func=matches)(answer)
-    handler = builder.lambda_handler()
+    handler: Any = builder.lambda_handler()
     user = {"application": {"applicationId": "a"}, "user": {"userId": "a", "permissions": {"consentToken": "a"}}}
     device = {"deviceId": "a", "supportedInterfaces": {"AudioPlayer": {}}}
     value = {"status": {"code": "ER_SUCCESS_MATCH"}, "values": [{"value": {"name": "a", "id": "a"}}]}

@@ -27,7 +27,7 @@ REGION = "us-east-1"
 # A skill on `ask_sdk.standard` makes one resource by importing the adapter, and often another of its own.
 SPARES = [("resource", "dynamodb")] * 3 + [("client", "dynamodb"), ("client", "s3"), ("client", "s3")]
 # Lambda's variables that have no bearing on how a client is built.
-INERT_VARIABLES = ("AWS_LAMBDA_", "AWS_EXECUTION_ENV", "AWS_XRAY_", "AWS_EC2_METADATA_DISABLED", "AWS_REGION")
+INERT_VARIABLES = ("AWS_LAMBDA_", "AWS_EXECUTION_ENV", "AWS_XRAY_", "AWS_EC2_METADATA_DISABLED")
 CREDENTIALS = {"AWS_ACCESS_KEY_ID": "access_key", "AWS_SECRET_ACCESS_KEY": "secret_key", "AWS_SESSION_TOKEN": "token"}
 
 # The outcome of a first attempt that took the short way and failed, for botocore to find when it sends it itself.
@@ -199,22 +199,19 @@ def _is_usual_environment() -> bool:
         name for name in os.environ if name.startswith(("AWS_", "BOTO")) and not name.startswith(INERT_VARIABLES)
     }
     return (
-        settings <= {*CREDENTIALS, "AWS_DEFAULT_REGION"}
-        and os.environ.get("AWS_DEFAULT_REGION") == REGION
+        settings <= {*CREDENTIALS, "AWS_REGION", "AWS_DEFAULT_REGION"}
+        and os.environ.get("AWS_DEFAULT_REGION") == os.environ.get("AWS_REGION") == REGION
         and "AWS_ACCESS_KEY_ID" in settings
     )
 
 
 def _rehearse(table: Any) -> None:
-    """Fills the caches behind the usual operations. The host cannot be called while the snapshot is made."""
+    """Fills the caches behind the usual operations."""
     item = b'{"M": {"text": {"S": "a"}, "count": {"N": "1"}, "list": {"L": [{"BOOL": true}]}}}'
-    answer = http.Response(200, [], b'{"Item": {"id": {"S": "a"}, "attributes": %s}}' % item)
-    exchange = connection.exchange
-    replace(connection, "exchange", lambda _request, _timeout: answer)
-    for _ in range(10):
-        table.put_item(Item=table.get_item(Key={"id": "a"}, ConsistentRead=True)["Item"])
-    table.update_item(Key={"id": "a"}, UpdateExpression="SET a = :a", ExpressionAttributeValues={":a": 1})
-    table.query(KeyConditionExpression=boto3.dynamodb.conditions.Key("id").eq("a"))
-    table.delete_item(Key={"id": "a"})
-    table.scan()
-    replace(connection, "exchange", exchange)
+    with connection.rehearsal(b'{"Item": {"id": {"S": "a"}, "attributes": %s}}' % item):
+        for _ in range(10):
+            table.put_item(Item=table.get_item(Key={"id": "a"}, ConsistentRead=True)["Item"])
+        table.update_item(Key={"id": "a"}, UpdateExpression="SET a = :a", ExpressionAttributeValues={":a": 1})
+        table.query(KeyConditionExpression=boto3.dynamodb.conditions.Key("id").eq("a"))
+        table.delete_item(Key={"id": "a"})
+        table.scan()

@@ -3,17 +3,18 @@
 Every HTTP client runs unchanged above it, with its own redirects, retries, time-outs and errors.
 """
 
+import contextlib
 import errno
 import io
 import math
 import re
 import socket
 import time
-from collections.abc import Buffer, Iterable
+from collections.abc import Buffer, Iterable, Iterator
 from http import HTTPStatus
 from typing import Self
 
-from componentize_py_types import Err
+from componentize_py_types import Err, Ok
 from wit_world.imports import host, http
 
 from . import unsupported
@@ -38,7 +39,17 @@ def exchange(request: http.Request, timeout: float | None) -> http.Response:
     return routed.outcome.value
 
 
-def read_chunks(stream: io.BytesIO) -> bytes:
+@contextlib.contextmanager
+def rehearsal(body: bytes) -> Iterator[None]:
+    """Answers every call with this JSON. The host cannot be called while the snapshot is made."""
+    route = host.route
+    response = http.Response(200, [("Content-Type", "application/json")], body)
+    unsupported.replace(host, "route", lambda _request: host.Routed(Ok(response), 0))
+    yield
+    unsupported.replace(host, "route", route)
+
+
+def _read_chunks(stream: io.BytesIO) -> bytes:
     chunks = []
     while size := int(stream.readline().partition(b";")[0], 16):
         chunks.append(stream.read(size))
@@ -108,7 +119,7 @@ class Connection:
         if url.startswith("/"):
             authority = f"[{name}]" if ":" in name else name
             url = f"{self.scheme}://{authority}{'' if port == _DEFAULT_PORTS[self.scheme] else f':{port}'}{url}"
-        return http.Request(line[1].decode(), url, headers, read_chunks(stream) if chunked else stream.read())
+        return http.Request(line[1].decode(), url, headers, _read_chunks(stream) if chunked else stream.read())
 
 
 def with_length(response: http.Response) -> Iterable[tuple[str, str]]:

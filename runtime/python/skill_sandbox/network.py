@@ -3,7 +3,7 @@
 import socket
 import sys
 
-from .connection import Connection
+from .connection import Connection, rehearsal
 from .unsupported import replace
 
 
@@ -14,3 +14,8 @@ def install() -> None:
         # It polls an idle connection to learn whether the server has closed it.
         for name in ("urllib3.connection", "urllib3.util.connection"):
             replace(sys.modules[name], "wait_for_read", lambda *_socket, **_timeout: False)
+    if requests := sys.modules.get("requests"):
+        # Its first calls compile regular expressions and load codecs.
+        with rehearsal(b"{}"):
+            for _ in range(10):
+                requests.post("https://rehearsal.invalid/a", params={"a": 1}, json={}).json()

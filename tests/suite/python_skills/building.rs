@@ -97,3 +97,17 @@ fn requirements_that_pip_refuses_exit_with_3() {
     let folder = Folder::new(&[("lambda_function.py", "handler = print"), ("requirements.txt", "six ==== 1")]);
     invoke(&folder, &["."]).exits(3, &["cannot install the skill's requirements", "six ==== 1"]);
 }
+
+#[test]
+fn a_boto3_from_before_the_sandboxs_python_still_stores_items() {
+    let store =
+        "import boto3\ntable = boto3.resource('dynamodb').Table('Scores')\ntable.put_item(Item={'id': 'a', 'n': 7})";
+    let read = saying("boto3.__version__ + repr(table.get_item(Key={'id': 'a'})['Item']['n'])");
+    let folder = Folder::new(&[
+        ("lambda_function.py", &format!("{store}\ndef handler{read}")),
+        ("requirements.txt", "-r pins.txt"),
+        ("pins.txt", "boto3==1.9.216"),
+        ("settings.yaml", "given: { persistence: { table: Scores } }"),
+    ]);
+    invoke(&folder, &[".", "--config", "settings.yaml"]).exits(0, &["1.9.216Decimal('7')"]);
+}

@@ -101,6 +101,7 @@ fn a_traceback_shows_the_users_own_files_and_lines() {
     run_one(json!({}), &[turn("raise", json!({}))])
         .fails(&["ZeroDivisionError: division by zero", "helpers/arithmetic.py\", line 2", "return points / players"])
         .lacks(&["skill_sandbox", "importlib"]);
+    run_one(json!({}), &[turn("recurse", json!({ "fails": "RecursionError" }))]).passes(1);
     run_one(json!({}), &[turn("raise", json!({ "fails": "division by zero" })), gives("count", json!(1))]).passes(1);
 }
 

@@ -66,6 +66,7 @@ PROBES = {
     "sleep": sleep,
     "log": lambda: [print("printed"), logging.info("hidden"), logging.error("logged")],
     "raise": lambda: arithmetic.share(1, 0),
+    "recurse": lambda: PROBES["recurse"](),
     "exit": lambda: sys.exit(4),
     "unmarshallable": lambda: {1},
     "retry": read_item,
