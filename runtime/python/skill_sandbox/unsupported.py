@@ -3,6 +3,7 @@
 import _thread
 import hashlib
 import locale
+import multiprocessing.process
 import os
 import signal
 import socket
@@ -21,6 +22,10 @@ from . import paths
 
 _PROCESSES = "system popen fork forkpty execv execve posix_spawn posix_spawnp spawnv spawnl kill wait waitpid pipe"
 _LOOK_UPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo socketpair"
+_SYSTEM_CALLS = """
+    chown dup2 fchmod fchown getegid geteuid getgid getgroups getloadavg getlogin getpgid getppid getrandom getuid
+    killpg mkfifo nice openpty sched_getaffinity sendfile setsid statvfs sync umask
+""".split()
 _MISSING: list[tuple[types.ModuleType, str, str]] = [
     (os, "child processes", _PROCESSES),
     (_thread, "threads", "start_new_thread start_new"),
@@ -53,6 +58,8 @@ def install() -> None:
         for name in names.split():
             setattr(module, name, refusal(f"{subject} (`{module.__name__}.{name}`)"))
     replace(subprocess.Popen, "__init__", refusal("child processes (`subprocess`)"))
+    replace(multiprocessing.process.BaseProcess, "start", refusal("child processes (`multiprocessing`)"))
+    replace(os, "__getattr__", _absent_from_os)
     replace(threading.Thread, "start", refusal("threads (`threading.Thread.start`)"))
     replace(socket.socket, "__init__", refusal("sockets (`socket.socket`)"))
     # Libraries that see `os.fork` expect this beside it.
@@ -65,6 +72,13 @@ def install() -> None:
 def replace(owner: object, name: str, value: object) -> None:
     """Patches a library. Type checkers rightly forbid writing this as an assignment."""
     setattr(owner, name, value)
+
+
+def _absent_from_os(name: str) -> Callable[..., NoReturn]:
+    """Libraries test for these and do without. The skill's own code expects Linux, and could swallow the error."""
+    if name in _SYSTEM_CALLS and sys._getframe(1).f_code.co_filename.startswith(paths.TASK):
+        return refusal(f"Linux's system calls (`os.{name}`)")
+    raise AttributeError(f"module 'os' has no attribute {name!r}")
 
 
 def _guard_locale() -> None:

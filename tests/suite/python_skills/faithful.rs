@@ -121,6 +121,8 @@ fn what_the_sandbox_lacks_fails_the_case_even_when_the_skill_swallows_the_error(
         ("socket", "sockets"),
         ("ctypes", "native extension modules (`ctypes.CDLL`)"),
         ("extension", "native extension modules (`yaml._yaml.get_version`)"),
+        ("getuid", "`os.getuid`"),
+        ("locale", "`locale.setlocale` with 'de_DE.UTF-8'"),
         ("tzset", "`time.tzset`"),
     ] {
         run_one(json!({}), &[turn(probe, json!({}))]).fails(&[name, &line_of(&format!("\"{probe}\":"))]);

@@ -1,6 +1,7 @@
 """Does what the request's `probe` names, and answers with the result."""
 
 import ctypes
+import locale
 import logging
 import multiprocessing
 import os
@@ -80,6 +81,8 @@ PROBES = {
     "socket": lambda: swallowed(lambda: socket.socket()),
     "ctypes": lambda: swallowed(lambda: ctypes.CDLL("libc.so.6")),
     "extension": lambda: swallowed(lambda: _yaml.get_version()),
+    "getuid": lambda: swallowed(lambda: os.getuid()),
+    "locale": lambda: swallowed(lambda: locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")),
     "tzset": lambda: swallowed(lambda: time.tzset()),
     "write-own": lambda: [swallowed(lambda: open("lambda_function.py", "a")), swallowed(lambda: open("new", "w"))],
     "read": lambda: [swallowed(lambda path=path: open(path).read()) for path in os.environ["PATHS"].split(",")],
