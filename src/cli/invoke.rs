@@ -2,102 +2,65 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::exit::{Exit, Stop};
-use super::skill::SkillArgs;
-use crate::alexa::Outgoing;
-use crate::locale::Locale;
-use crate::mocks::{Identity, Visitor};
-use crate::report::diagnostic::{self, Severity};
-use crate::report::text::inert;
-use crate::run::Conversation;
+use super::talk::envelope::Envelope;
+use super::talk::{Talk, TalkArgs, show};
 use crate::source::{Mistake, Source};
 
 /// Send request envelopes as they are, and print the responses
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skill-sandbox invoke skill.wasm launch.json\n  cat requests.jsonl | skill-sandbox invoke my-skill/"
-)]
+#[command(after_help = "\
+Examples:
+  skill-sandbox invoke skill.wasm launch.json
+  skill-sandbox simulate my-skill/ 'open magic ball' --output request | skill-sandbox invoke my-skill/")]
 pub struct Args {
     #[command(flatten)]
-    skill: SkillArgs,
+    talk: TalkArgs,
 
     /// JSON envelopes, one after another or in a list [default: standard input]
+    #[arg(help_heading = None)]
     file: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let envelopes = read_envelopes(args.file.as_deref())?;
-    let given = args.skill.given(&args.skill.library()?)?;
-    let skill = args.skill.load(1)?;
-    let mut conversation = Conversation::new(&skill, &given, Locale::default(), None);
+    let stage = args.talk.stage()?;
+    let mut talk = Talk::new(&stage);
     let mut exit = Exit::Success;
     for envelope in envelopes {
-        let exchange = conversation.invoke(Outgoing {
-            envelope: envelope.to_string(),
-            visitor: visitor_of(&envelope),
-            is_error_notice: false,
-        })?;
-        let effects = conversation.mocks().lock().journal.take();
-        let mut notes = String::from_iter(effects.log_lines().map(|line| format!("log: {}\n", inert(line))));
-        for problem in &effects.problems {
-            notes += &diagnostic::render(Severity::Error, &problem.message, None);
-            problem.hint.iter().for_each(|hint| diagnostic::hint(&mut notes, hint));
+        let taken = talk.send(&envelope.adapt(&stage))?;
+        // A request that failed gets `null`, so that the nth line always answers the nth envelope.
+        let response = show::json(taken.record.response().unwrap_or_default(), &stage.given);
+        io::stdout().write_all(response.as_bytes())?;
+        anstream::stderr().write_all(show::notes(&taken, &stage.given).as_bytes())?;
+        if taken.exit() == Exit::Failed {
             exit = Exit::Failed;
         }
-        match exchange.response {
-            Ok(response) => writeln!(io::stdout(), "{response}")?,
-            Err(failure) => {
-                notes += &diagnostic::render(
-                    Severity::Error,
-                    &format!("{}\n{}", failure.message, failure.stack.unwrap_or_default()),
-                    None,
-                );
-                exit = Exit::Failed;
-            }
-        }
-        anstream::stderr().write_all(notes.as_bytes())?;
     }
     Ok(exit)
 }
 
-fn read_envelopes(file: Option<&Path>) -> Result<Vec<Value>, Mistake> {
+fn read_envelopes(file: Option<&Path>) -> Result<Vec<Envelope>, Mistake> {
     let source = match file.filter(|file| *file != Path::new("-")) {
         Some(file) => Source::read(file)?,
         None => Source::decode(Path::new("standard input"), io::stdin(), 0)?,
     };
     let mut envelopes = Vec::new();
-    for value in serde_json::Deserializer::from_str(&source.text).into_iter::<Value>() {
-        match value.map_err(|error| {
+    for value in serde_json::Deserializer::from_str(&source.text).into_iter::<&RawValue>() {
+        let value = value.map_err(|error| {
             Mistake::at(source.place_at(error.line(), error.column()), format!("this is not JSON: {error}"))
-        })? {
-            Value::Array(list) => envelopes.extend(list),
-            envelope => envelopes.push(envelope),
+        })?;
+        for item in serde_json::from_str::<Vec<&RawValue>>(value.get()).unwrap_or_else(|_| vec![value]) {
+            let start = item.get().as_ptr().addr() - source.text.as_ptr().addr();
+            envelopes.push(Envelope::parse(item.get(), source.place(start..start + 1))?);
         }
     }
-    if envelopes.is_empty() || !envelopes.iter().all(|envelope| envelope["request"].is_object()) {
-        return Err(Mistake::new(format!("`{}` does not hold request envelopes", source.path.display()))
-            .hint("each is a JSON object with a `request`"));
+    if envelopes.is_empty() {
+        return Err(Mistake::new(format!("`{}` holds no request envelope", source.path.display()))
+            .hint("`skill-sandbox simulate SKILL /launch --output request` prints one"));
     }
     Ok(envelopes)
-}
-
-fn visitor_of(envelope: &Value) -> Visitor {
-    let text = |path: &str| envelope.pointer(path).and_then(Value::as_str).unwrap_or_default().to_owned();
-    let identity = Identity {
-        user_id: text("/context/System/user/userId"),
-        device_id: text("/context/System/device/deviceId"),
-        api_access_token: text("/context/System/apiAccessToken"),
-        consent_token: text("/context/System/user/permissions/consentToken"),
-    };
-    Visitor {
-        identity: Arc::new(identity),
-        request_id: text("/request/requestId"),
-        request_type: text("/request/type"),
-        locale: text("/request/locale").parse().unwrap_or_default(),
-        ..Visitor::default()
-    }
 }

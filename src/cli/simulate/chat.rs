@@ -1,0 +1,63 @@
+//! Carries out a chat's lines, wherever they come from.
+
+use std::ops::ControlFlow;
+
+use super::command::{self, Command, Line};
+use super::output::Output;
+use super::save::Recording;
+use super::state;
+use crate::alexa::{Input, Outcome};
+use crate::cli::exit::{Exit, Stop};
+use crate::cli::talk::{Stage, Talk};
+use crate::source::Place;
+
+pub struct Chat<'a> {
+    pub talk: Talk<'a>,
+    output: Output,
+    recording: Recording,
+    /// Of the last turn.
+    outcome: Outcome,
+    exit: Exit,
+}
+
+impl<'a> Chat<'a> {
+    pub fn new(stage: &'a Stage, output: Output) -> Self {
+        let (recording, outcome) = Default::default();
+        Self { talk: Talk::new(stage), output, recording, outcome, exit: Exit::Success }
+    }
+
+    pub fn obey(&mut self, Line { command, place }: Line) -> Result<ControlFlow<()>, Stop> {
+        let stage = self.talk.stage;
+        match command {
+            Command::Take(input) => self.take(input, place)?,
+            Command::State(part) => self.output.aside(&state::describe(&self.talk, &self.outcome, part))?,
+            Command::Output(detail) => self.output.detail = detail,
+            Command::Save(path, overwrite) => self.output.aside(&self.recording.save(&path, overwrite, stage)?)?,
+            Command::Reset => (self.talk, (self.recording, self.outcome)) = (Talk::new(stage), Default::default()),
+            Command::Help => self.output.aside(&command::help())?,
+            Command::Quit => return Ok(ControlFlow::Break(())),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    pub fn finish(self) -> Result<Exit, Stop> {
+        self.output.finish()?;
+        Ok(self.exit)
+    }
+
+    fn take(&mut self, input: Input, place: Place) -> Result<(), Stop> {
+        let stage = self.talk.stage;
+        let taken = self.talk.take(stage.turn(place, input, stage.locale)?)?;
+        self.output.turn(&taken, stage)?;
+        // Words that Alexa cannot place never reach the skill. At a terminal they are a slip, which the user corrects.
+        let is_slip = taken.record.outcome.refusal.is_some() && taken.record.exchanges.is_empty();
+        if taken.exit() == Exit::Failed && !(is_slip && self.output.is_interactive) {
+            self.exit = Exit::Failed;
+        }
+        if !is_slip {
+            self.recording.add(&taken, &stage.given);
+            self.outcome = taken.record.outcome;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! What `simulate` prints of a turn.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::alexa::Input;
+use crate::alexa::reply::{self, Reply};
+use crate::alexa::request_types::has_session;
+use crate::atomic::Spool;
+use crate::cli::exit::Stop;
+use crate::cli::talk::smapi::{self, Version};
+use crate::cli::talk::{Stage, Taken, show};
+use crate::report::text::{FAINT, GOOD, envelope_without_secrets, inert, without_secrets};
+use crate::transcript::TurnRecord;
+
+pub const PROMPT: &str = "You   > ";
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Detail {
+    /// The conversation
+    Speech,
+    /// Each request envelope, as `invoke` reads it
+    Request,
+    /// Each response envelope
+    Response,
+    /// The result of a SMAPI v2 simulation
+    Result,
+}
+
+pub struct Output {
+    pub detail: Detail,
+    pub is_interactive: bool,
+    copy: Option<(Spool, PathBuf)>,
+}
+
+impl Output {
+    pub fn new(detail: Detail, file: Option<&Path>, is_interactive: bool) -> Result<Self, Stop> {
+        let open = |path: &Path| Spool::create(path).map(|spool| (spool, path.to_owned())).map_err(cannot_write(path));
+        Ok(Self { detail, is_interactive, copy: file.map(open).transpose()? })
+    }
+
+    pub fn turn(&mut self, taken: &Taken, stage: &Stage) -> io::Result<()> {
+        let exchanges = taken.record.exchanges.iter();
+        let json = |value: &Value| show::json(value, &stage.given);
+        let text = match self.detail {
+            Detail::Speech => {
+                let said = without_secrets(format!("{PROMPT}{}\n", inert(&said(&taken.record))), &stage.given);
+                let is_on_screen = self.is_interactive && io::stdout().is_terminal();
+                if is_on_screen {
+                    self.keep(&said)?
+                } else {
+                    self.print(&said)?
+                };
+                without_secrets(answer(&taken.record), &stage.given)
+            }
+            Detail::Request => {
+                exchanges.map(|exchange| json(&envelope_without_secrets(exchange.request_value()))).collect()
+            }
+            Detail::Response => {
+                exchanges.map(|exchange| json(exchange.response.as_deref().unwrap_or_default())).collect()
+            }
+            Detail::Result => json(&smapi::simulation(&smapi::simulation_id(taken.number), taken, Version::V2, stage)),
+        };
+        self.print(&text)?;
+        anstream::stderr().write_all(show::notes(taken, &stage.given).as_bytes())
+    }
+
+    /// A command's answer, which must not get between lines of JSON.
+    pub fn aside(&mut self, text: &str) -> io::Result<()> {
+        if self.detail == Detail::Speech { self.print(text) } else { anstream::stderr().write_all(text.as_bytes()) }
+    }
+
+    pub fn finish(self) -> Result<(), Stop> {
+        self.copy.map_or(Ok(()), |(mut spool, path)| spool.commit().map_err(cannot_write(&path)))
+    }
+
+    fn print(&mut self, text: &str) -> io::Result<()> {
+        self.keep(text)?;
+        anstream::stdout().write_all(text.as_bytes())
+    }
+
+    fn keep(&mut self, text: &str) -> io::Result<()> {
+        self.copy.as_mut().map_or(Ok(()), |(spool, _)| write!(spool, "{}", anstream::adapter::strip_str(text)))
+    }
+}
+
+pub fn cannot_write(path: &Path) -> impl Fn(io::Error) -> Stop {
+    move |error| Stop::usage(format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn said(record: &TurnRecord) -> String {
+    match record.input() {
+        Input::Utterance(words) => words.clone(),
+        _ => record.label(),
+    }
+}
+
+/// What the user hears, and under it what else the response holds.
+fn answer(record: &TurnRecord) -> String {
+    let outcome = &record.outcome;
+    let mut text = match (&outcome.speech, record.failure()) {
+        (Some(speech), _) => format!("{GOOD}Alexa >{GOOD:#} {}\n", show::heard(speech)),
+        (None, Some(_)) => format!("{GOOD}Alexa >{GOOD:#} (failed)\n"),
+        (None, None) if record.exchanges.is_empty() || matches!(record.input(), Input::Wait(_)) => String::new(),
+        (None, None) => format!("{GOOD}Alexa >{GOOD:#} (no speech)\n"),
+    };
+    let mut line = |kind: &str, detail: &str| text += &format!("        {FAINT}{kind:<9}{FAINT:#} {}\n", inert(detail));
+    outcome.reprompt.iter().for_each(|speech| line("reprompt", &show::heard(speech)));
+    for reply in record.exchanges.iter().filter_map(|exchange| exchange.response.as_deref().ok()).map(Reply) {
+        let card = &reply.body()["card"];
+        let parts = Vec::from_iter(["title", "content", "text"].iter().filter_map(|key| card[key].as_str()));
+        if let Some(kind) = card["type"].as_str() {
+            line("card", &if parts.is_empty() { kind.to_owned() } else { parts.join(": ") });
+        }
+        for (kind, directive) in reply.directives() {
+            let url = directive["audioItem"]["stream"]["url"].as_str().filter(|_| kind == reply::PLAY);
+            line("directive", &url.map_or_else(|| kind.to_owned(), |url| format!("{kind} {url}")));
+        }
+    }
+    if !outcome.session_is_open && record.exchanges.iter().any(|exchange| has_session(&exchange.request_type)) {
+        line("session", "ended");
+    }
+    text
+}
