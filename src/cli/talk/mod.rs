@@ -189,8 +189,16 @@ impl<'a> Talk<'a> {
         let input = Input::Request { kind: exchange.request_type.as_str().into(), fields: None };
         let (turn, mocks) = (Arc::new(Turn::new(envelope.place.clone(), input)), self.mocks());
         let effects = mocks.lock().journal.take();
-        let record =
-            TurnRecord { turn, computed_input: None, locale, time, exchanges: vec![exchange], outcome, effects };
+        let record = TurnRecord {
+            turn,
+            computed_input: None,
+            locale,
+            time,
+            exchanges: vec![exchange],
+            outcome,
+            effects,
+            snapshot: None,
+        };
         let scripts = &Scripts::new(given.clone(), mocks.lock().clock.clone(), locale);
         let mut findings =
             check::turn(&Observed { record: &record, mocks, user_id: &identity.user_id, levels: given.rules, scripts });
