@@ -23,7 +23,7 @@ pub fn next_question<'a>(plan: &'a DialogIntent, intent: &Intent, now: &ZonedDat
         |planned: &'a DialogSlot| about_slot(planned, intent.slots.get(&planned.name).unwrap_or(&unfilled), now);
     plan.slots.iter().find_map(of_slot).or_else(|| {
         (plan.confirmation_required && intent.confirmation == Confirmation::None)
-            .then(|| Question { asked: Asked::IntentConfirmation, prompt: plan.confirmation_prompt.as_deref() })
+            .then_some(Question { asked: Asked::IntentConfirmation, prompt: plan.confirmation_prompt.as_deref() })
     })
 }
 

@@ -276,3 +276,15 @@ fn written_requests_only_turns_delegation_off() {
       - { intent: Menu, slots: { size: big }, sent: { request: { intent: { slots: { size: { value: big } } } } } }",
     );
 }
+
+#[test]
+fn undelegated_dialogs_send_each_turn_once_and_add_up_its_slots() {
+    Stage::new(json!({ "Order": direct(delegate()) })).given(json!({ "habits": { "undelegatedDialogs": true } })).passes(
+        "
+      - { user: order tea, saysNothing: true, sent: { request: { dialogState: STARTED } } }
+      - intent: Order
+        slots: { cups: 2 }
+        response: { response: { directives: [{ type: Dialog.Delegate }] } }
+        sent: { request: { dialogState: IN_PROGRESS, intent: { slots: { drink: { value: tea }, cups: { value: '2' } } } } }",
+    );
+}

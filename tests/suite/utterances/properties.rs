@@ -98,6 +98,11 @@ fn say_every_sample(model: &Model, seed: u64) -> (usize, usize) {
 fn every_sample_resolves_to_its_own_intent_or_is_ambiguous() {
     for seed in 0..10 {
         assert_eq!(say_every_sample(&pizza(), seed), (14, 0));
+        for (model, samples) in
+            [(include_str!("../dialogs/cafe.json"), 7), (include_str!("../../../guest-examples/models/en-US.json"), 7)]
+        {
+            assert_eq!(say_every_sample(&Model::parse(model).unwrap(), seed), (samples, 0));
+        }
         assert_eq!(say_every_sample(&models::legacy(), seed), (2, 0));
         let (resolved, ambiguous) = say_every_sample(&Model::parse(&generated(seed, 5, 3, 6, 8)).unwrap(), seed);
         assert!(resolved > 0 && ambiguous > 0, "seed {seed} should give both: {resolved}, {ambiguous}");
