@@ -110,6 +110,21 @@ fn a_session_and_its_attributes_last_until_the_skill_ends_it() {
 }
 
 #[test]
+fn a_dialog_is_not_delegated_but_its_slots_add_up() {
+    let delegates = "  - response.directives[0].type: Dialog.Delegate\n";
+    let tests = format!("- Order drink=tea:\n{delegates}- Order size=large:\n{delegates}");
+    let orders = json!({ "Order": { "reply": { "directives": [{ "type": "Dialog.Delegate" }] } } });
+    let folder = project(&tests, json!({}), orders);
+    let mut model: Value = serde_json::from_str(MODEL).unwrap();
+    model["interactionModel"]["dialog"] = json!({ "delegationStrategy": "ALWAYS", "intents": [{ "name": "Order" }] });
+    folder.write("model.json", model.to_string());
+    run(&folder).passes(1);
+    assert_eq!(heard(&folder, 0), ["Order/tea", "Order/tea/large"]);
+    let states = Vec::from_iter(requests(&folder, 0).iter().map(|sent| sent["request"]["dialogState"].clone()));
+    assert_eq!(states, ["STARTED", "IN_PROGRESS"]);
+}
+
+#[test]
 fn goto_and_exit() {
     let test = |expected: &str| {
         format!(
