@@ -87,7 +87,9 @@ class Project:
 
     def write(self, count: int, in_a_file: int = CASES_IN_A_FILE) -> None:
         self.count, talks, cases = count, conversations(count), self.folder / "cases"
-        (self.folder / "conversations.json").write_text(json.dumps({"stored": self.skill.stored, "conversations": talks}))
+        (self.folder / "conversations.json").write_text(
+            json.dumps({"stored": self.skill.stored, "conversations": talks})
+        )
         shutil.rmtree(cases, ignore_errors=True)
         cases.mkdir()
         for first in range(0, count, in_a_file):
@@ -97,15 +99,34 @@ class Project:
         """A change to the code that no run has seen."""
         self.edits += 1
         with (self.folder / "skill" / ("lambda_function.py" if self.is_python else "index.js")).open("a") as source:
-            source.write(f"revision{self.edits} = {random.random()}\n" if self.is_python else f"exports.r{self.edits} = {random.random()};\n")
+            source.write(
+                f"revision{self.edits} = {random.random()}\n"
+                if self.is_python
+                else f"exports.r{self.edits} = {random.random()};\n"
+            )
 
     def ours(self, *flags: str, cases: str = "cases") -> Job:
-        return Job("skill-sandbox", [BINARY, "test", *self.target, cases, *flags], self.folder, f"\n{self.count} passed, 0 failed")
+        return Job(
+            "skill-sandbox",
+            [BINARY, "test", *self.target, cases, *flags],
+            self.folder,
+            f"\n{self.count} passed, 0 failed",
+        )
 
     def peers(self) -> list[Job]:
         if self.is_python:
-            command: list[str | Path] = [VENV / "bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_python.py"]
+            command: list[str | Path] = [
+                VENV / "bin/python",
+                "-m",
+                "pytest",
+                "-q",
+                "-p",
+                "no:cacheprovider",
+                "test_python.py",
+            ]
             return [Job("py-ask-sdk-test", command, self.folder, f"{self.count} passed")]
         # virtual-alexa's DynamoDB mock only answers at AWS's own host name, and goes through the SDK's whole pipeline.
-        files = {"alexa-skill-test-framework": "framework.test.js"} | ({} if self.skill.stored else {"virtual-alexa": "virtual.test.js"})
+        files = {"alexa-skill-test-framework": "framework.test.js"} | (
+            {} if self.skill.stored else {"virtual-alexa": "virtual.test.js"}
+        )
         return [Job(name, [*MOCHA, file], self.folder, f" {self.count} passing") for name, file in files.items()]

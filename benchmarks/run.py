@@ -6,6 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import commands
+import compiling
+import other_tools
+import scaling
 from adding import Project, Skill
 from timing import Job, duration, side_by_side, table
 
@@ -46,7 +50,14 @@ def against_peers(folder: Path, names: list[str]) -> str:
 
 
 def main(wanted: list[str]) -> None:
-    others: dict[str, Callable[[Path], str]] = {}
+    others: dict[str, Callable[[Path], str]] = {
+        "compiling": compiling.measure,
+        "resources": scaling.resources,
+        "shapes": scaling.shapes,
+        "formats": other_tools.measure,
+        "utterances": commands.utterances,
+        "commands": commands.others,
+    }
     names = [*SKILLS, *others]
     if not set(wanted) <= set(names):
         raise SystemExit(f"usage: scripts/benchmark [{'|'.join(names)}]...")

@@ -76,7 +76,12 @@ def side_by_side(*jobs: Job) -> list[Measure]:
     while len(rounds) < MIN_ROUNDS or (len(rounds) < MAX_ROUNDS and time.perf_counter() < end):
         rounds.append([once(job) for job in jobs])
     return [
-        Measure(runs[0].name, statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[0].output)
+        Measure(
+            runs[0].name,
+            statistics.median(run.seconds for run in runs),
+            max(run.megabytes for run in runs),
+            runs[0].output,
+        )
         for runs in zip(*rounds, strict=True)
     ]
 
