@@ -84,7 +84,7 @@ impl Botium {
         let project =
             self.projects.get(root.clone(), || Project::load(&root, capabilities, file.library).map(Arc::new));
         let mut mistakes = [script.mistakes.as_slice(), &script.shared_mistakes].concat();
-        let project = project.map_err(|shared| [shared.as_slice(), &mistakes].concat())?;
+        let project = project.map_err(|shared| [shared.as_slice(), &script.mistakes].concat())?;
         let given = file.settings()?;
         let mut translator = Translator::new(&source, &project, &given);
         if is_left_out {

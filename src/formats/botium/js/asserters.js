@@ -8,10 +8,19 @@ const { Mismatch, asText, comparable, matches, normalise, quoted } = require("./
 /** @typedef {{holds: boolean, partly?: boolean, found: unknown[]}} Finding Negated, it must not even hold in part. */
 
 /** @type {Record<string, string>} */
-const TEXT_MODES = { EQUALS: "equals", CONTAINS: "include", WILDCARD: "wildcard", WILDCARDEXACT: "wildcardExact", REGEXP: "regexp" };
+const TEXT_MODES = {
+  EQUALS: "equals",
+  CONTAINS: "include",
+  WILDCARD: "wildcard",
+  WILDCARDEXACT: "wildcardExact",
+  REGEXP: "regexp",
+};
 
 /** @param {Message} message */
-const allMedia = ({ media = [], cards = [] }) => [...media, ...cards.flatMap((card) => [card.image ?? [], card.media ?? []].flat())];
+const allMedia = ({ media = [], cards = [] }) => [
+  ...media,
+  ...cards.flatMap((card) => [card.image ?? [], card.media ?? []].flat()),
+];
 
 /** @type {Record<string, (subject: Subject) => Finding>} */
 const ASSERTERS = {
@@ -35,48 +44,75 @@ const ASSERTERS = {
   CARDS: ({ run, message: { cards = [] }, args }) => {
     const basic = { SCRIPTING_NORMALIZE_TEXT: run.capabilities.SCRIPTING_NORMALIZE_TEXT };
     const texts = cards.flatMap(({ text, subtext, content }) => [text, subtext, content]).filter(Boolean);
-    return each(args, texts.map((text) => normalise(text, basic)), (text, wanted) => run.match(text, normalise(wanted, basic)));
+    return each(
+      args,
+      texts.map((text) => normalise(text, basic)),
+      (text, wanted) => run.match(text, normalise(wanted, basic)),
+    );
   },
   MEDIA: ({ run, message, args }) => {
     const urls = allMedia(message).map((media) => media.mediaUri);
     return each(args, urls.filter(Boolean), (url, wanted) => run.match(url, wanted));
   },
   FORMS: ({ message: { forms = [] }, args }) =>
-    each(args, forms, ({ name, label }, wanted) => matches("equalsIgnoreCase", name, wanted) || asText(label).toLowerCase().startsWith(wanted.toLowerCase())),
+    each(
+      args,
+      forms,
+      ({ name, label }, wanted) =>
+        matches("equalsIgnoreCase", name, wanted) || asText(label).toLowerCase().startsWith(wanted.toLowerCase()),
+    ),
   BUTTONS_COUNT: ({ message, args }) => count(message.buttons?.length, args[0]),
   BUTTONS_COUNT_REC: (subject) => ASSERTERS.BUTTONS_COUNT(subject),
   CARDS_COUNT: ({ message, args }) => count(message.cards?.length, args[0]),
   CARDS_COUNT_REC: (subject) => ASSERTERS.CARDS_COUNT(subject),
   MEDIA_COUNT: ({ message, args }) => count(message.media?.length, args[0]),
   MEDIA_COUNT_REC: ({ message, args }) => count(allMedia(message).length, args[0]),
-  BOT_CONSUMED: ({ run }) => ({ holds: run.queue.length === 0, found: run.queue.map((entry) => entry.message.messageText) }),
+  BOT_CONSUMED: ({ run }) => ({
+    holds: run.queue.length === 0,
+    found: run.queue.map((entry) => entry.message.messageText),
+  }),
   BOT_UNCONSUMED_COUNT: ({ run, args }) => count(run.queue.length, args[0]),
   PAUSE_ASSERTER: () => ({ holds: true, found: [] }),
   JSON_PATH: ({ run, message, args, preset }) => {
     /** @param {string | undefined} template */
     const render = (template) => template?.replace(/\{\{+\s*args\.(\d+)\s*\}\}+/g, (_, index) => args[index] ?? "");
-    if (preset.argCount !== undefined && args.length !== preset.argCount) throw new Error(`it takes ${preset.argCount} arguments`);
+    if (preset.argCount !== undefined && args.length !== preset.argCount)
+      throw new Error(`it takes ${preset.argCount} arguments`);
     const fromTemplates = preset.pathTemplate && [render(preset.pathTemplate), render(preset.assertTemplate)];
     const [path, wanted] = preset.path ? [preset.path, args[0]] : fromTemplates || args;
     const found = require("./json-path.js").query(message.sourceData, path);
     const onlyExists = wanted === undefined || (wanted === "" && preset.checkExistanceOnEmptyAssert);
     return { holds: found.some((value) => onlyExists || run.match(value, wanted, preset.matchingMode)), found };
   },
-  JSON_PATH_COUNT: ({ message, args }) => count(require("./json-path.js").query(message.sourceData, args[0])[0]?.length, args[1]),
-  INTENT: ({ message: { nlp }, args }) => ({ holds: nlp !== undefined && nlp.intent.name === args[0], found: nlp ? [nlp.intent.name] : [] }),
+  JSON_PATH_COUNT: ({ message, args }) =>
+    count(require("./json-path.js").query(message.sourceData, args[0])[0]?.length, args[1]),
+  INTENT: ({ message: { nlp }, args }) => ({
+    holds: nlp !== undefined && nlp.intent.name === args[0],
+    found: nlp ? [nlp.intent.name] : [],
+  }),
   INTENT_CONFIDENCE: ({ message: { nlp }, args, preset }) => {
     if (nlp?.intent.confidence === undefined) throw new Error("Alexa gives no confidence for an intent");
-    return { holds: nlp.intent.confidence * 100 >= number(args[0] ?? preset.expectedMinimum), found: [nlp.intent.confidence] };
+    return {
+      holds: nlp.intent.confidence * 100 >= number(args[0] ?? preset.expectedMinimum),
+      found: [nlp.intent.confidence],
+    };
   },
   // Alexa names no runner-up.
   INTENT_UNIQUE: () => ({ holds: true, found: [] }),
-  ENTITIES: ({ message, args }) => paired(args, (message.nlp?.entities ?? []).map(({ name }) => name), (name, wanted) => name === wanted),
+  ENTITIES: ({ message, args }) =>
+    paired(
+      args,
+      (message.nlp?.entities ?? []).map(({ name }) => name),
+      (name, wanted) => name === wanted,
+    ),
   ENTITY_VALUES: ({ run, message, args }) => {
     const values = (message.nlp?.entities ?? []).map(({ value }) => `${value}`);
     return paired(args, values, (value, wanted) => run.match(value, wanted));
   },
   ENTITY_CONTENT: ({ run, message, args: [entity, ...args] }) => {
-    const values = (message.nlp?.entities ?? []).flatMap(({ name, value }) => (name === entity && value !== undefined ? [value] : []));
+    const values = (message.nlp?.entities ?? []).flatMap(({ name, value }) =>
+      name === entity && value !== undefined ? [value] : [],
+    );
     return paired([...args, "..."], values, (value, wanted) => run.match(value, wanted));
   },
 };

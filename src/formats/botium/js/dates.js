@@ -65,13 +65,23 @@ function format(date, pattern) {
   const [day, month, hour] = [date.getUTCDate(), date.getUTCMonth(), date.getUTCHours()];
   const ordinal = (day < 11 || day > 13 ? ["th", "st", "nd", "rd"][day % 10] : undefined) ?? "th";
   /** @type {Record<string, number>} A doubled one has two digits. */
-  const numbers = { M: month + 1, D: day, H: hour, h: hour % 12 || 12, k: hour || 24, m: date.getUTCMinutes(), s: date.getUTCSeconds() };
+  const numbers = {
+    M: month + 1,
+    D: day,
+    H: hour,
+    h: hour % 12 || 12,
+    k: hour || 24,
+    m: date.getUTCMinutes(),
+    s: date.getUTCSeconds(),
+  };
   /** @type {Record<string, string>} */
   const shorthands = { L: "MM/DD/YYYY", l: DATE, LL: "MMMM D, YYYY", LT: "h:mm A", LTS: TIME };
   /** @type {Record<string, string | number>} */
   const tokens = {
     ...numbers,
-    ...Object.fromEntries(Object.entries(numbers).map(([token, value]) => [token + token, `${value}`.padStart(2, "0")])),
+    ...Object.fromEntries(
+      Object.entries(numbers).map(([token, value]) => [token + token, `${value}`.padStart(2, "0")]),
+    ),
     YYYY: date.getUTCFullYear(),
     YY: `${date.getUTCFullYear()}`.slice(-2),
     Q: Math.floor(month / 3) + 1,

@@ -33,11 +33,13 @@ function ok(value, message) {
 }
 
 /** @param {string} relation @param {(one: any, other: any) => boolean} holds */
-const comparison = (relation, holds) => (/** @type {unknown[]} */ ...[one, other, message]) =>
-  ok(holds(one, other), message ?? `${quoted(one)} is not ${relation} ${quoted(other)}`);
+const comparison =
+  (relation, holds) =>
+  (/** @type {unknown[]} */ ...[one, other, message]) =>
+    ok(holds(one, other), message ?? `${quoted(one)} is not ${relation} ${quoted(other)}`);
 
 /** @param {unknown} value */
-const inspect = (value) => (typeof value === "function" ? "[Function]" : JSON.stringify(value) ?? `${value}`);
+const inspect = (value) => (typeof value === "function" ? "[Function]" : (JSON.stringify(value) ?? `${value}`));
 
 /** What users' modules may require besides files. */
 exports.provided = {
@@ -45,7 +47,8 @@ exports.provided = {
   util: {
     inspect,
     /** @param {string} text @param {unknown[]} values */
-    format: (text, ...values) => [text.replace(/%[sdifjoO]/g, () => asText(values.shift())), ...values.map(asText)].join(" "),
+    format: (text, ...values) =>
+      [text.replace(/%[sdifjoO]/g, () => asText(values.shift())), ...values.map(asText)].join(" "),
   },
   assert: Object.assign(ok, {
     ok,
@@ -61,7 +64,10 @@ exports.provided = {
 
 /** @param {Run} run @param {(id: string) => any} load @returns {(Extension & Behaviour)[]} */
 exports.create = (run, load) =>
-  run.settings.extensions.map((entry) => ({ ...entry, ...(entry.isPreset ? preset(run, entry) : custom(run, entry, load(entry.src))) }));
+  run.settings.extensions.map((entry) => ({
+    ...entry,
+    ...(entry.isPreset ? preset(run, entry) : custom(run, entry, load(entry.src))),
+  }));
 
 /** @param {Run} run @param {Extension} entry @returns {Behaviour} */
 function preset(run, { src, args: settings }) {
@@ -76,10 +82,16 @@ function preset(run, { src, args: settings }) {
 /** @param {Run} run @param {Extension} entry @param {any} exported @returns {Behaviour} */
 function custom(run, entry, exported) {
   const whole = exported.default ?? exported;
-  const plugin = entry.export ? whole[entry.role === "asserter" ? "PluginAsserters" : "PluginLogicHooks"]?.[entry.export] : whole;
+  const plugin = entry.export
+    ? whole[entry.role === "asserter" ? "PluginAsserters" : "PluginLogicHooks"]?.[entry.export]
+    : whole;
   const make = plugin?.PluginClass ?? plugin;
-  if (typeof make !== "function") throw new Error(`the module of ${quoted(entry.name)} exports no class and no function`);
-  const context = { ref: entry.name, Match: (/** @type {unknown} */ actual, /** @type {string} */ wanted) => run.match(actual, wanted) };
+  if (typeof make !== "function")
+    throw new Error(`the module of ${quoted(entry.name)} exports no class and no function`);
+  const context = {
+    ref: entry.name,
+    Match: (/** @type {unknown} */ actual, /** @type {string} */ wanted) => run.match(actual, wanted),
+  };
   const values = [context, run.capabilities, entry.args ?? undefined];
   const instance = /^class\b/.test(`${make}`) ? new make(...values) : make(...values);
   /** @param {string} method @param {string[]} args @param {boolean} isGlobal */
@@ -101,7 +113,8 @@ function custom(run, entry, exported) {
       return undefined;
     } catch (error) {
       const message = `${entry.name}: ${error instanceof Error ? error.message : asText(error)}`;
-      if (error instanceof TypeError || error instanceof ReferenceError || /cannot require/.test(message)) throw new Error(message, { cause: error });
+      if (error instanceof TypeError || error instanceof ReferenceError || /cannot require/.test(message))
+        throw new Error(message, { cause: error });
       return new Mismatch(message);
     }
   };

@@ -6,7 +6,10 @@ const STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 exports.query = (root, path) => {
   const invalid = () => new Error(`\`${path}\` is not a valid JSONPath`);
   if (!path) throw invalid();
-  let rest = path.trim().replace(/^(?=[\w*])/, ".").replace(/^\$/, "");
+  let rest = path
+    .trim()
+    .replace(/^(?=[\w*])/, ".")
+    .replace(/^\$/, "");
   let values = root === undefined ? [] : [root];
   while (rest) {
     const [step, dots, name] = /^(\.{0,2})(\*|[\w$-]+|(?=\[))/.exec(rest) ?? [];
@@ -22,28 +25,39 @@ exports.query = (root, path) => {
 };
 
 /** @param {unknown} value @returns {any[]} */
-const children = (value) => (value !== null && typeof value === "object" ? Object.values(value).filter((child) => child !== undefined) : []);
+const children = (value) =>
+  value !== null && typeof value === "object" ? Object.values(value).filter((child) => child !== undefined) : [];
 
 /** @param {unknown} value @returns {unknown[]} */
 const withDescendants = (value) => [value, ...children(value).flatMap(withDescendants)];
 
 /** @param {any} value @param {string | number} key */
-const member = (value, key) => (typeof value === "object" && Object.hasOwn(value ?? {}, key) && value[key] !== undefined ? [value[key]] : []);
+const member = (value, key) =>
+  typeof value === "object" && Object.hasOwn(value ?? {}, key) && value[key] !== undefined ? [value[key]] : [];
 
 /** Up to the bracket that closes the first. One that is never closed holds nothing. @param {string} text */
 function bracketLength(text) {
   let depth = 0;
   const characters = text.replace(STRING, (string) => " ".repeat(string.length)).split("");
-  return characters.findIndex((character) => (depth += Number(character === "[") - Number(character === "]")) === 0) + 1 || 1;
+  return (
+    characters.findIndex((character) => (depth += Number(character === "[") - Number(character === "]")) === 0) + 1 || 1
+  );
 }
 
 /** @param {string} text What stands in brackets. @returns {((value: any) => unknown[]) | undefined} */
 function selector(text) {
   if (text === "*") return children;
   if (/^\??\(.*\)$/s.test(text)) {
-    const code = text.replace(/^\?/, "").replace(new RegExp(`${STRING.source}|@`, "g"), (part) => (part === "@" ? "item" : part));
-    const compute = new Function("item", `try { return ${code}; } catch (error) { if (!(error instanceof TypeError)) throw error; }`);
-    return text.startsWith("?") ? (value) => children(value).filter((item) => compute(item)) : (value) => member(value, compute(value));
+    const code = text
+      .replace(/^\?/, "")
+      .replace(new RegExp(`${STRING.source}|@`, "g"), (part) => (part === "@" ? "item" : part));
+    const compute = new Function(
+      "item",
+      `try { return ${code}; } catch (error) { if (!(error instanceof TypeError)) throw error; }`,
+    );
+    return text.startsWith("?")
+      ? (value) => children(value).filter((item) => compute(item))
+      : (value) => member(value, compute(value));
   }
   const slice = /^(-?\d+)?:(-?\d+)?(?::([1-9]\d*)?)?$/.exec(text);
   if (slice) {
@@ -52,6 +66,9 @@ function selector(text) {
   }
   const key = new RegExp(`${STRING.source}|-?\\d+`, "g");
   if (!/^k(\s*,\s*k)*$/.test(text.replace(key, "k"))) return undefined;
-  const keys = (text.match(key) ?? []).map((written) => (/^["']/.test(written) ? written.slice(1, -1).replace(/\\(.)/g, "$1") : written));
-  return (value) => keys.flatMap((one) => member(value, Array.isArray(value) && Number(one) < 0 ? value.length + Number(one) : one));
+  const keys = (text.match(key) ?? []).map((written) =>
+    /^["']/.test(written) ? written.slice(1, -1).replace(/\\(.)/g, "$1") : written,
+  );
+  return (value) =>
+    keys.flatMap((one) => member(value, Array.isArray(value) && Number(one) < 0 ? value.length + Number(one) : one));
 }

@@ -5,13 +5,15 @@ const { asText, escape, quoted } = require("./text.js");
 /** @typedef {InstanceType<typeof import("./run.js").Run>} Run */
 
 const VARIABLE = /\$[A-Za-z]\w+/g;
+const ARGUMENT = /(?:\(.+?(?<!\\)\))?/.source;
 /** @type {Record<string, string>} */
 const CAPTURES = { word: "(\\w+)", joker: "([^]+)" };
 const DATE_FUNCTIONS = `now now_EN now_DE now_ISO date date_EN date_DE date_ISO time time_EN time_DE time_ISO time_HH_MM
   time_HH time_H_A timestamp tomorrow yesterday date_add date_subtract year month month_MM day_of_month day_of_week`;
 
 /** @param {number} length @param {number} radix */
-const digits = (length, radix) => Array.from({ length }, () => Math.floor(Math.random() * radix).toString(radix)).join("");
+const digits = (length, radix) =>
+  Array.from({ length }, () => Math.floor(Math.random() * radix).toString(radix)).join("");
 
 /** @type {Record<string, (argument: string, run: Run) => unknown>} */
 const FUNCTIONS = {
@@ -25,7 +27,8 @@ const FUNCTIONS = {
   $cap: (name, run) => run.capabilities[name],
   $msg: (path, run) => require("./json-path.js").query(run.message ?? run.outgoing, path)[0] ?? "",
 };
-for (const name of DATE_FUNCTIONS.split(/\s+/)) FUNCTIONS[`$${name}`] = (argument) => require("./dates.js").call(name, argument);
+for (const name of DATE_FUNCTIONS.split(/\s+/))
+  FUNCTIONS[`$${name}`] = (argument) => require("./dates.js").call(name, argument);
 
 /**
  * The longest name wins, and a variable wins over a function of its name.
@@ -34,21 +37,26 @@ for (const name of DATE_FUNCTIONS.split(/\s+/)) FUNCTIONS[`$${name}`] = (argumen
  * @param {Run} run
  */
 exports.substitute = (text, memory, run) => {
-  const names = [...new Set([...Object.keys(FUNCTIONS), ...Object.keys(memory)])];
-  for (const name of names.sort((one, other) => other.length - one.length)) {
-    if (!text.includes(name)) continue;
-    if (Object.hasOwn(memory, name)) {
-      text = text.replaceAll(name, () => asText(memory[name]));
-      continue;
-    }
-    text = text.replace(new RegExp(`${escape(name)}(?:\\((.+?)(?<!\\\\)\\))?`, "g"), (written, argument = "") => {
-      const plain = argument.replaceAll("\\)", ")").trim().replace(/^"([^"]*)"$/, "$1");
-      const value = FUNCTIONS[name](plain, run);
-      if (value === undefined) throw new Error(`${quoted(written)} has no value`);
-      return asText(value);
-    });
-  }
-  return text;
+  const functions = Object.keys(FUNCTIONS).filter((name) => !Object.hasOwn(memory, name));
+  const names = [...functions, ...Object.keys(memory)].filter((name) => text.includes(name));
+  if (names.length === 0) return text;
+  const patterns = names
+    .sort((one, other) => other.length - one.length)
+    .map((name) => escape(name) + (functions.includes(name) ? ARGUMENT : ""));
+  // In one pass, so that a value from the skill is never read as a name.
+  return text.replace(new RegExp(patterns.join("|"), "g"), (written) => {
+    if (Object.hasOwn(memory, written)) return asText(memory[written]);
+    const [, name, argument = ""] = /^([^(]*)(?:\((.*)\))?$/.exec(written) ?? [];
+    const value = FUNCTIONS[name](
+      argument
+        .replaceAll("\\)", ")")
+        .trim()
+        .replace(/^"([^"]*)"$/, "$1"),
+      run,
+    );
+    if (value === undefined) throw new Error(`${quoted(written)} has no value`);
+    return asText(value);
+  });
 };
 
 /**
@@ -63,7 +71,10 @@ exports.capture = (reply, texts, capabilities) => {
   /** @type {Record<string, string>} */
   const captured = {};
   for (const text of texts) {
-    const pattern = text.split(VARIABLE).map((piece) => (isRegex ? piece : escape(piece))).join(group);
+    const pattern = text
+      .split(VARIABLE)
+      .map((piece) => (isRegex ? piece : escape(piece)))
+      .join(group);
     const [, ...values] = reply.match(pattern) ?? [];
     text.match(VARIABLE)?.forEach((name, index) => {
       if (values[index] !== undefined && !Object.hasOwn(FUNCTIONS, name)) captured[name] = values[index];

@@ -83,14 +83,23 @@ class Run {
   /** @param {BotStep} step */
   async bot(step = {}) {
     await this.receive();
-    Object.assign(this, { step, parts: [], phase: "ConvoStep", isPassedOver: true, stepBegan: this.time, applies: undefined });
+    Object.assign(this, {
+      step,
+      parts: [],
+      phase: "ConvoStep",
+      isPassedOver: true,
+      stepBegan: this.time,
+      applies: undefined,
+    });
     await this.runHooks("onBotStart", step.hooks);
     const timeout = Number(step.parameters?.stepTimeout || this.capabilities.WAITFORBOTTIMEOUT);
     this.message = this.held ?? this.take(timeout);
     this.held = undefined;
     if (!this.message) {
       if (step.optional) return;
-      throw new Mismatch(this.queue.length > 0 ? `the skill did not answer within ${timeout} ms` : "no reply is left to read");
+      throw new Mismatch(
+        this.queue.length > 0 ? `the skill did not answer within ${timeout} ms` : "no reply is left to read",
+      );
     }
     await this.runHooks("onBotPrepare", step.hooks);
     this.isPassedOver = this.applies !== undefined && !this.chooseInGroup(this.applies);
@@ -106,7 +115,8 @@ class Run {
     /** @param {any} actual @param {any} part @param {string} path */
     const visit = (actual, part, path) => {
       if (part === null) return;
-      if (typeof part !== "object") return this.compare(actual, Object.hasOwn(lists, part) ? lists[part] : [`${part}`], false, quoted(path));
+      if (typeof part !== "object")
+        return this.compare(actual, Object.hasOwn(lists, part) ? lists[part] : [`${part}`], false, quoted(path));
       if (Array.isArray(part) && !(Array.isArray(actual) && actual.length === part.length)) {
         throw new Mismatch(`${quoted(path)} is not a list of ${part.length}`);
       }
@@ -144,7 +154,8 @@ class Run {
 
   /** @param {unknown} actual @param {string} expected */
   match(actual, expected, mode = this.capabilities.SCRIPTING_MATCHING_MODE, percent = undefined) {
-    const threshold = percent === undefined ? [this.capabilities.SCRIPTING_MATCHING_MODE_ARGS].flat()[0] : (percent / 100).toFixed(6);
+    const threshold =
+      percent === undefined ? [this.capabilities.SCRIPTING_MATCHING_MODE_ARGS].flat()[0] : (percent / 100).toFixed(6);
     return matches(mode, actual, expected, threshold);
   }
 
@@ -168,7 +179,9 @@ class Run {
     const wanted = pairs.map(([, text]) => this.recall(text, { ...captured, ...this.memory }));
     if (pairs.some(([actual], index) => this.match(actual, wanted[index], matchingMode, matchingModeWer)) === not) {
       const verb = not ? "matches" : "does not match";
-      throw new Mismatch(`${noun} ${verb} ${wanted.map(quoted).join(" or ")} (${matchingMode}): it is ${quoted(pairs[0][0])}`);
+      throw new Mismatch(
+        `${noun} ${verb} ${wanted.map(quoted).join(" or ")} (${matchingMode}): it is ${quoted(pairs[0][0])}`,
+      );
     }
     Object.assign(this.memory, captured);
   }
@@ -205,7 +218,8 @@ class Run {
     const [isChosen, isMet] = [applies && !this.isConditionMet, applies || this.isConditionMet];
     this.isConditionMet = isMet && Boolean(this.step.groupGoesOn);
     if (this.step.groupGoesOn || !isMet) this.held = this.message;
-    if (!isMet && !this.step.groupGoesOn && !this.step.optional) throw new Mismatch("no condition of this group is met");
+    if (!isMet && !this.step.groupGoesOn && !this.step.optional)
+      throw new Mismatch("no condition of this group is met");
     return isChosen;
   }
 
@@ -228,7 +242,9 @@ class Run {
 
   requireConsumed() {
     if (this.capabilities.SCRIPTING_FORCE_BOT_CONSUMED && this.queue.length > 0) {
-      throw new Mismatch(`no step read the reply ${quoted(normalise(this.queue[0].message.messageText, this.capabilities))}`);
+      throw new Mismatch(
+        `no step read the reply ${quoted(normalise(this.queue[0].message.messageText, this.capabilities))}`,
+      );
     }
   }
 
@@ -240,7 +256,8 @@ class Run {
   async assertGlobals() {
     const named = this.parts.map((part) => part.source);
     for (const { role, name, isGlobal, assert } of this.extensions) {
-      if (role === "asserter" && isGlobal && !named.includes(name)) await this.attempt(name, () => assert([], false, true));
+      if (role === "asserter" && isGlobal && !named.includes(name))
+        await this.attempt(name, () => assert([], false, true));
     }
   }
 }
@@ -254,18 +271,20 @@ function start(settings, load) {
   const run = new Run(settings, load);
   let [place, hasFailed, isOver] = ["", false, false];
   /** @param {(...values: any[]) => unknown} act */
-  const line = (act, startsStep = false) => async (/** @type {unknown[]} */ ...values) => {
-    const at = place;
-    place = "";
-    isOver ||= hasFailed && startsStep;
-    try {
-      if (!isOver) await act.apply(run, values);
-      return true;
-    } catch (error) {
-      hasFailed = true;
-      throw at ? new Mismatch(`${at}: ${error}`) : error;
-    }
-  };
+  const line =
+    (act, startsStep = false) =>
+    async (/** @type {unknown[]} */ ...values) => {
+      const at = place;
+      place = "";
+      isOver ||= hasFailed && startsStep;
+      try {
+        if (!isOver) await act.apply(run, values);
+        return true;
+      } catch (error) {
+        hasFailed = true;
+        throw at ? new Mismatch(`${at}: ${error}`) : error;
+      }
+    };
   const botium = {
     me: line(run.me, true),
     aside: line(run.aside, true),

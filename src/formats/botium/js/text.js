@@ -3,7 +3,13 @@
 /** @typedef {Record<string, any>} Capabilities */
 
 const MOST_WILDCARDS = 10;
-const ENTITIES = [["&amp;", "&"], ["&lt;", "<"], ["&gt;", ">"], ["&#39;", "'"], ["&quot;", '"']];
+const ENTITIES = [
+  ["&amp;", "&"],
+  ["&lt;", "<"],
+  ["&gt;", ">"],
+  ["&#39;", "'"],
+  ["&quot;", '"'],
+];
 
 /** The skill's reply is not as expected. Any other error is a fault in the script, which `!` and `?` do not excuse. */
 class Mismatch extends Error {
@@ -33,7 +39,8 @@ function normalise(value, capabilities) {
     text = ENTITIES.reduce((decoded, [entity, character]) => decoded.replaceAll(entity, character), text);
     text = text.replace(/(?:\s|[^ -~\u0080-\uffff])+/g, " ").trim();
   }
-  for (const part of partsToRemove(capabilities.SCRIPTING_NORMALIZE_TEXT_REMOVE_CHARACTERES)) text = text.replaceAll(part, "");
+  for (const part of partsToRemove(capabilities.SCRIPTING_NORMALIZE_TEXT_REMOVE_CHARACTERES))
+    text = text.replaceAll(part, "");
   const pattern = capabilities.SCRIPTING_NORMALIZE_TEXT_REMOVE_REGEXP;
   return pattern ? text.replace(new RegExp(pattern, "gu"), "") : text;
 }
@@ -76,7 +83,9 @@ function matches(mode, value, expected, threshold) {
  */
 function comparable(actual, expected, capabilities) {
   const normal = normalise(expected, capabilities);
-  return normal === "" && expected.includes("<") ? [asText(actual), expected] : [normalise(actual, capabilities), normal];
+  return normal === "" && expected.includes("<")
+    ? [asText(actual), expected]
+    : [normalise(actual, capabilities), normal];
 }
 
 module.exports = { Mismatch, asText, comparable, escape, matches, normalise, quoted };

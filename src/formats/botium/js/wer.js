@@ -23,7 +23,9 @@ exports.rate = (actual, expected) => {
     const wanted = piece.trim().split(" ");
     const runs = heard.map((_, start) => heard.slice(start, start + wanted.length));
     const whole = runs.filter((run) => run.length === runs[0].length);
-    const best = whole.reduce((best, run) => (rounded(plainRate(run, wanted)) <= rounded(plainRate(best, wanted)) ? run : best));
+    const best = whole.reduce((best, run) =>
+      rounded(plainRate(run, wanted)) <= rounded(plainRate(best, wanted)) ? run : best,
+    );
     return wanted.map((word, index) => word !== best[index]);
   });
   return rounded(errors.filter(Boolean).length / errors.length);
@@ -44,7 +46,11 @@ function plainRate(heard, wanted) {
     heard.forEach((other, column) => {
       const cost = Number(word !== other);
       const isEdge = column === 0 || above.length === 0;
-      row.push(isEdge ? (above[column] ?? row.at(-1) ?? 0) + cost : Math.min(above[column] + 1, row[column - 1] + 1, above[column - 1] + cost));
+      row.push(
+        isEdge
+          ? (above[column] ?? row.at(-1) ?? 0) + cost
+          : Math.min(above[column] + 1, row[column - 1] + 1, above[column - 1] + cost),
+      );
     });
     above = row;
   }

@@ -29,6 +29,7 @@ pub fn read(
     }
     let header = capabilities.flag("SCRIPTING_CSV_SKIP_HEADER").then_some(first);
     let body = rows.iter().enumerate().skip(usize::from(header.is_some()));
+    let body = body.filter(|(_, row)| row.iter().any(|cell| !cell.text.trim().is_empty()));
     let column =
         |name: &str, default| column(header, &format!("SCRIPTING_CSV_{name}"), capabilities).unwrap_or(Ok(default));
     let (convos, mistakes) = script.shelf(content);
@@ -92,7 +93,7 @@ fn rows(source: &Arc<Source>, capabilities: &Capabilities) -> Result<Vec<Row>, M
         if escape == quote && written.text.bytes().filter(|&byte| byte == quote).count() % 2 == 1 {
             return Err(written.mistake("a quote in this row is never closed"));
         }
-        if record.iter().any(|cell| !cell.trim().is_empty()) {
+        if !rows.is_empty() || record.iter().any(|cell| !cell.trim().is_empty()) {
             rows.push(record.iter().map(|cell| Line::new(cell, &written.place)).collect());
         }
         start = end;

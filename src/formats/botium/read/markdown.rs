@@ -22,18 +22,20 @@ struct Entry {
 
 /// A manual may have a heading `Utterances` too, but not as its only kind of title.
 pub fn fits(source: &Arc<Source>) -> bool {
-    if !SECTIONS.iter().any(|(title, _)| source.text.contains(title)) {
-        return false;
-    }
-    let titles: Vec<_> = outline(source).iter().filter(|entry| entry.depth == 0).map(content).collect();
-    titles.iter().flatten().any(|&content| content != Content::Lists)
+    let entries = outline(source);
+    let titles: Vec<_> = entries.iter().filter(|entry| entry.depth == 0).map(content).collect();
+    first_step(&entries).is_some()
+        || titles.iter().flatten().any(|&content| content != Content::Lists)
         || !titles.is_empty() && titles.iter().all(Option::is_some)
 }
 
 pub fn read(source: &Arc<Source>, capabilities: &Capabilities, script: &mut Script) -> Result<(), Mistake> {
     let entries = outline(source);
     for (title, section) in children(&entries) {
-        let Some(content) = content(title) else { continue };
+        let Some(content) = content(title) else {
+            let Some(step) = first_step(section) else { continue };
+            return Err(step.line.mistake("this convo is not under `# Convos` or `# PartialConvos`"));
+        };
         let depths_before = [0].into_iter().chain(section.iter().map(|entry| entry.depth));
         for (entry, before) in section.iter().zip(depths_before) {
             if entry.depth > before + 1 {
@@ -58,6 +60,12 @@ pub fn read(source: &Arc<Source>, capabilities: &Capabilities, script: &mut Scri
 
 fn content(title: &Entry) -> Option<Content> {
     SECTIONS.iter().find(|(name, _)| title.depth == 0 && title.line.text == *name).map(|(_, content)| *content)
+}
+
+/// A bullet `me` beside a bullet `bot` is a convo, whatever stands above it.
+fn first_step(entries: &[Entry]) -> Option<&Entry> {
+    let bullet = |sender: &str| entries.iter().find(|entry| entry.depth == 2 && entry.line.text == sender);
+    bullet("bot").and(bullet("me"))
 }
 
 fn step(heading: &Line, lines: &[Entry], capabilities: &Capabilities) -> Result<Step, Mistake> {

@@ -125,7 +125,10 @@ impl<'a> Table<'a> {
 
     fn step(&self, sender: Sender, cell: &Line) -> Result<Step, Mistake> {
         let lines = cell.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-        step::read(sender, &cell.place, lines.map(|line| Item::Line(Line::new(line, &cell.place))), self.capabilities)
+        let items = lines.map(|line| Item::Line(Line::new(line, &cell.place)));
+        let step = step::read(sender, &cell.place, items, self.capabilities)?;
+        let line_end = self.capabilities.text("SCRIPTING_XLSX_EOL_WRITE").unwrap_or("\r\n");
+        Ok(Step { text: step.text.replace('\n', line_end), ..step })
     }
 
     /// The first row that Botium does not read. Its count of blank rows does not always start anew at a filled one.

@@ -1,5 +1,7 @@
 //! The lines of one section, in any form of file, into a step.
 
+use serde_json::Value;
+
 use super::super::capabilities::Capabilities;
 use super::super::script::{Call, Line, Sender, Step};
 use super::super::vocabulary::Role;
@@ -69,11 +71,21 @@ fn read_text(step: &mut Step) -> Result<(), Mistake> {
     if looks_like_json(text) {
         let data = serde_json::from_str(&text.replace('\n', " "));
         let invalid = |error| Mistake::at(step.text_place().clone(), format!("this is not valid JSON: {error}"));
-        step.data = Some(data.map_err(invalid)?);
+        step.data = Some(data.map(as_javascript_writes).map_err(invalid)?);
     } else {
         step.text = text.trim_end_matches(['\n', '\r', '\t']).into();
     }
     Ok(())
+}
+
+/// There `1.0` is `1`, which a typed skill can tell from it.
+fn as_javascript_writes(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(as_javascript_writes).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, field)| (key, as_javascript_writes(field))).collect(),
+        Value::Number(number) => number.to_string().trim_end_matches(".0").parse().unwrap_or(number).into(),
+        other => other,
+    }
 }
 
 /// A leading `?`, a leading `!`, and the rest. A mark that is doubled is the character itself.

@@ -104,7 +104,8 @@ impl File<'_> {
                 .expected(node, "a step, which has just one of `me`, `bot`, `begin`, `end` and `include`");
         };
         let sender = Sender::named(self.reader.one_of(key, "section", &Sender::NAMES)?)?;
-        let items: Vec<Item> = self.reader.list(items).iter().filter_map(|item| self.item(item, sender)).collect();
+        let items: Vec<Item> =
+            self.reader.one_or_many(items).iter().filter_map(|item| self.item(item, sender)).collect();
         let step = step::read(sender, &self.reader.place(key), items, self.capabilities);
         noting(&mut self.reader.mistakes, step)
     }

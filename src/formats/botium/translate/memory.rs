@@ -25,9 +25,8 @@ impl Known {
         const LONGEST: usize = 4096;
         let value = value.and_then(|value| self.apply(value)).filter(|value| value.len() <= LONGEST);
         let known = Arc::make_mut(&mut self.0);
-        // Botium puts in one name after the other, so that a value could complete the next.
         let is_plain = |_: &String| variables_in(name).eq([(0, name)]);
-        match value.filter(is_plain).filter(|value| !value.ends_with('$')) {
+        match value.filter(is_plain) {
             Some(value) => drop(known.insert(name.into(), value)),
             None => drop(known.remove(name)),
         }
