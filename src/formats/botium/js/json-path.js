@@ -10,6 +10,7 @@ exports.query = (root, path) => {
     .trim()
     .replace(/^(?=[\w*])/, ".")
     .replace(/^\$/, "");
+  /** @type {unknown[]} */
   let values = root === undefined ? [] : [root];
   while (rest) {
     const [step, dots, name] = /^(\.{0,2})(\*|[\w$-]+|(?=\[))/.exec(rest) ?? [];

@@ -23,6 +23,9 @@ pub fn read(
 ) -> Result<(), Mistake> {
     let rows = rows(source, capabilities)?;
     let Some(first) = rows.first() else { return Ok(()) };
+    if first[0].text.starts_with("sep=") {
+        return Err(first[0].mistake("Botium would take this line for the header").hint("remove it"));
+    }
     if content == Content::Lists {
         script.lists = lists(&rows, capabilities);
         return Ok(());
@@ -53,10 +56,10 @@ pub fn read(
                     let hint = suggest::hint(&sender.text, Sender::NAMES);
                     sender.mistake(format!("unknown section `{}`", sender.text)).hint(hint)
                 };
-                let step = Sender::named(&sender.text)
+                let step = Sender::named(sender.text.trim())
                     .ok_or_else(unknown)
                     .and_then(|sender| step(sender, row, text, capabilities));
-                let convo = by_id.entry(&name.text).or_insert_with(|| Convo::new(name.clone(), []));
+                let convo = by_id.entry(name.text.trim()).or_insert_with(|| Convo::new(name.clone(), []));
                 convo.steps.extend(noting(mistakes, step).map(Arc::new));
             }
             convos.extend(by_id.into_values());

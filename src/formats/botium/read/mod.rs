@@ -56,7 +56,7 @@ impl Form {
     /// What a file's name says that it may be.
     pub fn of(path: &Path) -> Option<Self> {
         // Excel keeps `~$NAME.xlsx` beside a workbook that is open.
-        let name = path.file_name()?.to_str().filter(|name| !name.starts_with("~$"))?;
+        let name = path.file_name()?.to_str().filter(|name| !name.starts_with("~$"))?.to_ascii_lowercase();
         SUFFIXES.iter().find(|(suffix, _)| name.ends_with(suffix)).map(|(_, form)| *form)
     }
 
@@ -156,6 +156,7 @@ fn incomplete(row: &MemoryRow) -> Option<Mistake> {
         _ if row.name.text.is_empty() => "has no name",
         _ if row.values.is_empty() => "has no variables",
         _ if row.values.contains_key("") => "has a variable without a name",
+        _ if row.values.keys().any(|name| name.find('$') > Some(0)) => "has a variable with text before its `$`",
         _ => return None,
     };
     Some(row.name.mistake(format!("this case of the scripting memory {fault}")))

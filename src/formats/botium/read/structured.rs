@@ -6,6 +6,7 @@ use super::super::capabilities::{Capabilities, text_of};
 use super::super::script::{Call, Convo, Line, List, MemoryRow, Script, Sender, Step, noting};
 use super::super::vocabulary::Role;
 use super::step::{self, Item};
+use crate::case::resources::has_extension;
 use crate::document::{Node, Reader};
 use crate::formats::Candidate;
 use crate::source::Source;
@@ -29,7 +30,14 @@ pub fn fits(file: &Candidate) -> bool {
     if !KEYS.iter().any(|key| source.text.contains(key)) {
         return false;
     }
+    // Some broken JSON, as with a comment on top, reads as YAML of another shape.
+    let is_broken_json = || {
+        source.text.contains("\"convos\"")
+            && has_extension(file.path, &["json"])
+            && serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_err()
+    };
     match file.documents() {
+        _ if is_broken_json() => true,
         Ok([root, ..]) => {
             let holds = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
             // Data of other kinds has `utterances` too.
@@ -43,7 +51,6 @@ pub fn fits(file: &Candidate) -> bool {
             let first_key =
                 source.text.trim_start().strip_prefix('{').map(|rest| rest.trim_start().trim_start_matches('"'));
             source.text.lines().chain(first_key).any(|line| line.starts_with(key))
-                || *key == KEYS[0] && source.text.contains("\"convos\"")
         }),
     }
 }
@@ -60,6 +67,9 @@ pub fn read(source: &Arc<Source>, root: &Node, capabilities: &Capabilities, scri
                 format!("did you mean `{meant}`?"),
             );
         }
+    }
+    if KEYS.iter().all(|key| root.get(key).is_none()) {
+        file.reader.error(root, "this is not JSON with `convos` at its top");
     }
     script.mistakes.append(&mut file.reader.mistakes);
     script.partials = section("partialConvos").map(|node| file.convos(node)).unwrap_or_default();
