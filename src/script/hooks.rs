@@ -1,17 +1,40 @@
-//! A JavaScript file whose exports scripts may call, as CommonJS or as an ES module.
+//! The code that scripts may call: a JavaScript file, or a program that came with a translation.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use rquickjs::{CatchResultExt, Ctx, Function, Module, Object};
 use serde_json::Value;
 
 use super::{Engine, Surroundings, check_syntax, describe, with_parser};
+use crate::mocks::clock::Clock;
 use crate::source::{Mistake, Source};
 
 const REQUIRE: &str = "(name) => { throw new Error(`hooks have no I/O, so they cannot require ${name}`); }";
 
 #[derive(Debug)]
-pub struct Hooks {
+pub struct Hooks(pub(super) Code);
+
+/// Runs the scripts of a translation in its own way.
+pub trait Program: Debug + Send + Sync {
+    /// For one case, on the thread that runs it.
+    fn start(self: Arc<Self>, clock: Clock) -> Box<dyn Interpreter>;
+}
+
+pub trait Interpreter {
+    /// As [`Engine::run`]. `code` is the script's text in brackets.
+    fn run(&self, code: &str, globals: &[(&str, Option<&str>)]) -> Result<Value, String>;
+}
+
+#[derive(Debug)]
+pub(super) enum Code {
+    File(File),
+    Program(Arc<dyn Program>),
+}
+
+/// CommonJS or an ES module.
+#[derive(Debug)]
+pub(super) struct File {
     source: Arc<Source>,
     is_module: bool,
 }
@@ -19,7 +42,7 @@ pub struct Hooks {
 impl Hooks {
     pub fn compile(source: Arc<Source>) -> Result<Self, Mistake> {
         let Err(as_script) = check_syntax(&commonjs(&source.text)) else {
-            return Ok(Self { source, is_module: false });
+            return Ok(Self(Code::File(File { source, is_module: false })));
         };
         let as_module = with_parser(|ctx| {
             Module::declare(ctx.clone(), "hooks", source.text.as_str())
@@ -28,7 +51,7 @@ impl Hooks {
                 .map_err(|error| describe(&error))
         });
         match as_module {
-            Ok(()) => Ok(Self { source, is_module: true }),
+            Ok(()) => Ok(Self(Code::File(File { source, is_module: true }))),
             Err(as_module) => {
                 let error = if source.text.contains("export ") { as_module } else { as_script };
                 Err(Mistake::new(format!("`{}` does not parse: {error}", source.path.display())))
@@ -44,14 +67,20 @@ impl Hooks {
         data.map(Option::unwrap_or_default).map_err(Mistake::new)
     }
 
-    pub fn source(&self) -> &Arc<Source> {
-        &self.source
+    pub fn source(&self) -> Option<&Arc<Source>> {
+        if let Code::File(file) = &self.0 { Some(&file.source) } else { None }
+    }
+
+    pub fn program(program: Arc<dyn Program>) -> Self {
+        Self(Code::Program(program))
     }
 
     pub fn is_file(&self) -> bool {
-        true
+        matches!(self.0, Code::File(_))
     }
+}
 
+impl File {
     pub(super) fn path(&self) -> std::path::Display<'_> {
         self.source.path.display()
     }

@@ -1,14 +1,18 @@
 //! Users' scripts and hooks, in an embedded JavaScript engine with no I/O.
 
 mod engine;
+mod heap;
 mod hooks;
+mod realm;
+mod resident;
 
 use std::sync::Arc;
 
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Runtime};
 
 pub use self::engine::{Engine, Surroundings};
-pub use self::hooks::Hooks;
+pub use self::hooks::{Hooks, Interpreter, Program};
+pub use self::resident::Resident;
 
 const STACK_BYTES: usize = 512 << 10;
 
@@ -42,15 +46,15 @@ fn check_syntax(code: &str) -> Result<(), String> {
 
 fn with_parser<T>(parse: impl FnOnce(Ctx) -> Result<T, String>) -> Result<T, String> {
     thread_local! {
-        static PARSER: Result<Context, String> = new_context().map_err(|error| error.to_string());
+        static PARSER: Result<Context, String> =
+ Runtime::new().and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string());
     }
     PARSER.with(|context| context.as_ref().map_err(String::clone)?.with(parse))
 }
 
-fn new_context() -> rquickjs::Result<Context> {
-    let runtime = Runtime::new()?;
+fn new_context(runtime: &Runtime) -> rquickjs::Result<Context> {
     runtime.set_max_stack_size(STACK_BYTES);
-    Context::full(&runtime)
+    Context::full(runtime)
 }
 
 fn describe(error: &CaughtError) -> String {

@@ -1,13 +1,78 @@
 //! Mocha files for alexa-skill-test-framework and ask-sdk-test.
+//!
+//! A file is evaluated against the stand-ins in `js/`, which describe each test as a native case. Its closures stay in
+//! the engine, and the cases' scripts call them by number.
 
-use super::{Candidate, Format, Reading};
+mod host;
+mod imports;
+mod modules;
+mod nodes;
+mod outline;
+mod program;
+mod source_map;
+
+use std::sync::Arc;
+
+use self::modules::{Module, Modules};
+use self::program::TestFile;
+use super::{Candidate, Format, Reading, Translation};
+use crate::case::resources::has_extension;
+use crate::script::Hooks;
 use crate::source::Mistake;
 
+const EXTENSIONS: [&str; 6] = ["js", "cjs", "mjs", "ts", "cts", "mts"];
+/// They give a test away even where its import of the library is misspelt or missing.
+const BUILDERS: [&str; 4] = [".getLaunchRequest(", ".getIntentRequest(", "LaunchRequestBuilder(", "IntentRequestBuilder("];
+
 #[derive(Default)]
-pub struct Mocha {}
+pub struct Mocha {
+    modules: Arc<Modules>,
+}
 
 impl Format for Mocha {
-    fn read(&self, _file: &Candidate) -> Option<Result<Reading, Vec<Mistake>>> {
-        None
+    fn read(&self, file: &Candidate) -> Option<Result<Reading, Vec<Mistake>>> {
+        if !has_extension(file.path, &EXTENSIONS) || file.path.to_string_lossy().ends_with(".d.ts") {
+            return None;
+        }
+        let module = match self.modules.open(file.path) {
+            Ok(module) => module,
+            // Source code may be in any encoding, and a test that is not in UTF-8 still shows what it is.
+            Err(mistake) => {
+                let text = mistake.place.as_ref().map(|place| place.source.text.as_str());
+                return text.is_none_or(declares_tests).then(|| Err(vec![mistake]));
+            }
+        };
+        let text = &module.source.text;
+        let builds_requests = || BUILDERS.iter().any(|builder| text.contains(builder));
+        if self.modules.reaches_library(&module) || builds_requests() && declares_tests(text) {
+            return Some(self.translate(file, module));
+        }
+        if !file.is_explicit() {
+            return None;
+        }
+        if !declares_tests(text) {
+            return Some(Ok(Reading::Support));
+        }
+        let message = format!("`{}` imports neither alexa-skill-test-framework nor ask-sdk-test", file.path.display());
+        Some(Err(vec![Mistake::new(message).hint("run other Mocha tests with Mocha")]))
     }
+}
+
+impl Mocha {
+    fn translate(&self, file: &Candidate, module: Arc<Module>) -> Result<Reading, Vec<Mistake>> {
+        let is_sandboxed = file.library.flags().skill.is_some();
+        let program = Arc::new(TestFile::new(self.modules.clone(), module.clone(), file.settings()?, is_sandboxed));
+        let cases = program.record(file.library)?;
+        if cases.is_empty() {
+            return Ok(Reading::Support);
+        }
+        let root = nodes::file(&self.modules, &module, &cases);
+        let hooks = Some(Arc::new(Hooks::program(program)));
+        Ok(Reading::Tests(Translation { source: module.source.clone(), root, hooks }))
+    }
+}
+
+fn declares_tests(text: &str) -> bool {
+    let starts = ["describe(", "describe.", "it(", "it."];
+    text.contains(".test([") || text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
 }

@@ -1,0 +1,90 @@
+//! A JavaScript context under a case's clock, seed and limits.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use rand_chacha::ChaCha8Rng;
+use rand_core::Rng;
+use rquickjs::object::Property;
+use rquickjs::{CatchResultExt, Context, Ctx, Exception, Function, Runtime};
+
+use super::{Surroundings, describe, new_context};
+use crate::host::Limits;
+use crate::locale::Locale;
+use crate::mocks::clock::Clock;
+use crate::mocks::{Setup, Stream};
+
+pub struct Realm {
+    context: Context,
+    limits: Limits,
+    pub outside: Rc<Outside>,
+}
+
+/// What the context reads from outside itself.
+pub struct Outside {
+    pub clock: RefCell<Clock>,
+    pub random: RefCell<ChaCha8Rng>,
+    /// In which `t()` translates.
+    pub locale: Cell<Locale>,
+    /// On this thread's CPU clock.
+    deadline: Cell<Duration>,
+}
+
+impl Realm {
+    pub fn new(runtime: rquickjs::Result<Runtime>, surroundings: &Surroundings) -> Result<Self, String> {
+        let Surroundings { setup, clock, limits, .. } = surroundings;
+        let context = runtime.and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string())?;
+        let outside = Rc::new(Outside {
+            clock: clock.clone().into(),
+            random: setup.random(Stream::Scripts).into(),
+            locale: Cell::default(),
+            deadline: Cell::default(),
+        });
+        let realm = Self { context, limits: *limits, outside: outside.clone() };
+        realm.runtime().set_memory_limit(limits.memory_bytes.max(16 << 20));
+        realm.runtime().set_interrupt_handler(Some(Box::new(move || cpu_time() > outside.deadline.get())));
+        realm.limited(|ctx| install_prelude(&ctx, setup.clone(), &realm.outside))?;
+        Ok(realm)
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        self.context.runtime()
+    }
+
+    pub fn limited<T>(&self, work: impl for<'js> FnOnce(Ctx<'js>) -> rquickjs::Result<T>) -> Result<T, String> {
+        self.outside.deadline.set(cpu_time().saturating_add(self.limits.time));
+        let result = self.context.with(|ctx| work(ctx.clone()).catch(&ctx).map_err(|error| describe(&error)));
+        if result.is_err() && cpu_time() > self.outside.deadline.get() {
+            return Err(format!("it was still running after the time limit of {:?}", self.limits.time));
+        }
+        result
+    }
+}
+
+/// Keeps a function alive as long as its context, whatever a script does: a global like this cannot be removed.
+pub fn pinned<'js>(name: &str, function: Function<'js>) -> rquickjs::Result<Function<'js>> {
+    function.ctx().globals().prop(format!("skill-sandbox:{name}"), Property::from(function.clone()))?;
+    Ok(function)
+}
+
+fn cpu_time() -> Duration {
+    ThreadTime::now().as_duration()
+}
+
+fn install_prelude(ctx: &Ctx, setup: Setup, outside: &Rc<Outside>) -> rquickjs::Result<()> {
+    let [timed, seeded, localised] = [(); 3].map(|()| outside.clone());
+    let now = Function::new(ctx.clone(), move || timed.clock.borrow().since_epoch().as_millis() as f64)?;
+    let random =
+        Function::new(ctx.clone(), move || (seeded.random.borrow_mut().next_u64() >> 11) as f64 / (1_u64 << 53) as f64)?;
+    let translate = Function::new(ctx.clone(), move |ctx: Ctx, key: String, options: String| {
+        let throw = |message: &dyn ToString| Exception::throw_message(&ctx, &message.to_string());
+        let i18n = setup.i18n.as_ref().ok_or_else(|| throw(&"`t()` has no resources; name them in `given.i18n`"))?;
+        let options = serde_json::from_str(&options).map_err(|error| throw(&error))?;
+        let translation = i18n.translate(localised.locale.get().as_str(), &key, &options);
+        rquickjs::Result::Ok(translation.map_err(|error| throw(&error))?.value.to_string())
+    })?;
+    let functions = (pinned("now", now)?, pinned("random", random)?, pinned("translate", translate)?);
+    ctx.eval::<Function, _>(include_str!("prelude.js"))?.call(functions)
+}
