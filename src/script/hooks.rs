@@ -17,6 +17,8 @@ pub struct Hooks(pub(super) Code);
 
 /// Runs the scripts of a translation in its own way.
 pub trait Program: Debug + Send + Sync {
+    fn source(&self) -> &Arc<Source>;
+
     /// For one case, on the thread that runs it.
     fn start(self: Arc<Self>, clock: Clock) -> Box<dyn Interpreter>;
 }
@@ -67,8 +69,11 @@ impl Hooks {
         data.map(Option::unwrap_or_default).map_err(Mistake::new)
     }
 
-    pub fn source(&self) -> Option<&Arc<Source>> {
-        if let Code::File(file) = &self.0 { Some(&file.source) } else { None }
+    pub fn source(&self) -> &Arc<Source> {
+        match &self.0 {
+            Code::File(file) => &file.source,
+            Code::Program(program) => program.source(),
+        }
     }
 
     pub fn program(program: Arc<dyn Program>) -> Self {

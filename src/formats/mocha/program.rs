@@ -19,7 +19,7 @@ use crate::case::Given;
 use crate::case::library::Library;
 use crate::mocks::clock::Clock;
 use crate::script::{Interpreter, Program, Resident, Surroundings};
-use crate::source::Mistake;
+use crate::source::{Mistake, Source};
 
 thread_local! {
     /// Cases run in file order, so the last file is the only one worth keeping.
@@ -131,6 +131,10 @@ impl TestFile {
 }
 
 impl Program for TestFile {
+    fn source(&self) -> &Arc<Source> {
+        &self.module.source
+    }
+
     fn start(self: Arc<Self>, clock: Clock) -> Box<dyn Interpreter> {
         Box::new(Loan { file: self, clock, loaded: RefCell::new(None) })
     }
