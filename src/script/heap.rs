@@ -26,7 +26,10 @@ impl Heap {
         let Blocks { live, marked } = &mut *self.0.borrow_mut();
         // SAFETY: every block in either set is allocated, and one that is not live has no other owner.
         unsafe {
-            marked.drain().filter(|(block, _)| !live.contains(block)).for_each(|(block, _)| RustAllocator.dealloc(block));
+            marked
+                .drain()
+                .filter(|(block, _)| !live.contains(block))
+                .for_each(|(block, _)| RustAllocator.dealloc(block));
             let bytes = |block: *mut u8| slice::from_raw_parts(block.cast(), RustAllocator::usable_size(block));
             marked.extend(live.iter().map(|&block| (block, Box::from(bytes(block)))));
         }
@@ -42,7 +45,9 @@ impl Heap {
         // SAFETY: nothing that survives points to a newer block, and a marked one is still allocated at its old size.
         unsafe {
             live.drain().filter(|block| !marked.contains_key(block)).for_each(|block| RustAllocator.dealloc(block));
-            marked.iter().for_each(|(&block, bytes)| ptr::copy_nonoverlapping(bytes.as_ptr(), block.cast(), bytes.len()));
+            marked
+                .iter()
+                .for_each(|(&block, bytes)| ptr::copy_nonoverlapping(bytes.as_ptr(), block.cast(), bytes.len()));
         }
         live.extend(marked.keys());
     }

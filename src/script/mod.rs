@@ -46,9 +46,9 @@ fn check_syntax(code: &str) -> Result<(), String> {
 
 fn with_parser<T>(parse: impl FnOnce(Ctx) -> Result<T, String>) -> Result<T, String> {
     thread_local! {
-        static PARSER: Result<Context, String> =
- Runtime::new().and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string());
-    }
+           static PARSER: Result<Context, String> =
+    Runtime::new().and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string());
+       }
     PARSER.with(|context| context.as_ref().map_err(String::clone)?.with(parse))
 }
 

@@ -76,8 +76,9 @@ fn cpu_time() -> Duration {
 fn install_prelude(ctx: &Ctx, setup: Setup, outside: &Rc<Outside>) -> rquickjs::Result<()> {
     let [timed, seeded, localised] = [(); 3].map(|()| outside.clone());
     let now = Function::new(ctx.clone(), move || timed.clock.borrow().since_epoch().as_millis() as f64)?;
-    let random =
-        Function::new(ctx.clone(), move || (seeded.random.borrow_mut().next_u64() >> 11) as f64 / (1_u64 << 53) as f64)?;
+    let random = Function::new(ctx.clone(), move || {
+        (seeded.random.borrow_mut().next_u64() >> 11) as f64 / (1_u64 << 53) as f64
+    })?;
     let translate = Function::new(ctx.clone(), move |ctx: Ctx, key: String, options: String| {
         let throw = |message: &dyn ToString| Exception::throw_message(&ctx, &message.to_string());
         let i18n = setup.i18n.as_ref().ok_or_else(|| throw(&"`t()` has no resources; name them in `given.i18n`"))?;

@@ -84,10 +84,12 @@ impl Host {
     /// The first of the keys that exists.
     fn translate(&self, translator: &str, locale: &str, options: &str, keys: &[String]) -> Result<Value, String> {
         let translators = self.translators.borrow();
-        let (_, i18n) = translator.parse().ok().and_then(|at: usize| translators.get(at)).ok_or("no such translator")?;
+        let (_, i18n) =
+            translator.parse().ok().and_then(|at: usize| translators.get(at)).ok_or("no such translator")?;
         let options = serde_json::from_str(options).map_err(|error| error.to_string())?;
         let results = keys.iter().map(|key| i18n.translate(locale, key, &options));
-        let result = results.reduce(|first, next| if matches!(first, Err(I18nError::Missing { .. })) { next } else { first });
+        let result =
+            results.reduce(|first, next| if matches!(first, Err(I18nError::Missing { .. })) { next } else { first });
         result.ok_or("`t()` needs a key")?.map(|translation| translation.value).map_err(|error| error.to_string())
     }
 }

@@ -56,7 +56,8 @@ impl Resolver {
         if let Some(library) = LIBRARIES.into_iter().find(|&library| library == name) {
             return Some(Target::Library(library));
         }
-        let package = folder.ancestors().map(|above| above.join("node_modules").join(name)).find(|path| path.is_dir())?;
+        let package =
+            folder.ancestors().map(|above| above.join("node_modules").join(name)).find(|path| path.is_dir())?;
         let exported = || Some(exported(&self.manifest(&package)?["exports"], &format!(".{below}"))?.to_owned());
         let path = package.join(exported().as_deref().unwrap_or(below.trim_start_matches('/')));
         self.library_at(&package).or_else(|| self.file_or_folder(&path))

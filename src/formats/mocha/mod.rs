@@ -22,7 +22,8 @@ use crate::source::Mistake;
 
 const EXTENSIONS: [&str; 6] = ["js", "cjs", "mjs", "ts", "cts", "mts"];
 /// They give a test away even where its import of the library is misspelt or missing.
-const BUILDERS: [&str; 4] = [".getLaunchRequest(", ".getIntentRequest(", "LaunchRequestBuilder(", "IntentRequestBuilder("];
+const BUILDERS: [&str; 4] =
+    [".getLaunchRequest(", ".getIntentRequest(", "LaunchRequestBuilder(", "IntentRequestBuilder("];
 
 #[derive(Default)]
 pub struct Mocha {

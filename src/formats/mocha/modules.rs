@@ -111,7 +111,8 @@ impl Module {
         let (cache, mut fault) = (Cache::open(), None);
         let key = cache::key([env!("CARGO_PKG_VERSION"), &name, &self.source.text]);
         let entry = cache.file("test-code", key, || {
-            let converted = build::to_commonjs(&name, &self.source.text, &Workshop { cache: &cache, progress: &|_| {} })?;
+            let converted =
+                build::to_commonjs(&name, &self.source.text, &Workshop { cache: &cache, progress: &|_| {} })?;
             let (code, mappings) = converted.map_err(|found| anyhow::anyhow!("{}", fault.insert(found)))?;
             Ok(format!("{mappings}\n{code}").into())
         });
@@ -136,6 +137,11 @@ impl Module {
 }
 
 impl Frame {
+    /// For the frame that declares a test: the start of that call.
+    pub fn at_call(self) -> Self {
+        Self { offset: self.module.outline().call_around(self.offset).unwrap_or(self.offset), ..self }
+    }
+
     /// Its line, less the indentation.
     pub fn place(&self) -> Place {
         let (source, offset) = (&self.module.source, self.offset as usize);

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::modules::{Module, Modules};
+use super::modules::{Frame, Module, Modules};
 use super::outline::Step;
 use crate::document::{Kind, Node, Style};
 use crate::source::Span;
@@ -61,12 +61,15 @@ impl Site {
         if let Some(frame) = built.find(|frame| frame.module.outline().step_around(frame.offset).is_some()) {
             return Self { module: frame.module, written: Written::Around(frame.offset) };
         }
-        let Some(call) = modules.frames(test, stacks[1]).next() else {
+        let Some(call) = modules.frames(test, stacks[1]).next().map(Frame::at_call) else {
             return Self { module: test.clone(), written: Written::Near(Span::default()) };
         };
         let line = call.place().span;
         let is_inline = call.module.outline().steps_of_call(line).len() == count;
-        Self { module: call.module, written: if is_inline { Written::InCall(line, index) } else { Written::Near(line) } }
+        Self {
+            module: call.module,
+            written: if is_inline { Written::InCall(line, index) } else { Written::Near(line) },
+        }
     }
 
     pub fn span(&self, key: &str) -> Span {
@@ -81,7 +84,7 @@ impl Site {
 
 fn case(modules: &Modules, test: &Arc<Module>, case: &Case, common: &Map<String, Value>) -> Node {
     let declared = modules.frames(test, &case.stack).find(|frame| Arc::ptr_eq(&frame.module, test));
-    let span = declared.map(|frame| frame.place().span).unwrap_or_default();
+    let span = declared.map(|frame| frame.at_call().place().span).unwrap_or_default();
     let turns = case.turns.iter().enumerate().map(|(index, recorded)| {
         let site = Site::find(modules, test, [&recorded.stack, &case.stack], index, case.turns.len());
         let turn = turn(&site, recorded);
@@ -95,7 +98,10 @@ fn case(modules: &Modules, test: &Arc<Module>, case: &Case, common: &Map<String,
     let own = Vec::from_iter(own.map(|(key, value)| (key.as_str(), Node::from_value(span, value))));
     let given = (!own.is_empty()).then(|| ("given", Node::map(span, own)));
     let skip = case.skip.as_deref().map(|reason| ("skip", text(reason)));
-    Node::map(span, [("name", text(&case.name)), ("turns", Node::list(span, turns))].into_iter().chain(given).chain(skip))
+    Node::map(
+        span,
+        [("name", text(&case.name)), ("turns", Node::list(span, turns))].into_iter().chain(given).chain(skip),
+    )
 }
 
 fn turn(site: &Site, turn: &Turn) -> Node {

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use crate::source::Span;
 
+const NESTED_CALLS: usize = 32;
+
 /// Both lists are in the order of the text.
 #[derive(Default)]
 pub struct Outline {
@@ -62,6 +64,14 @@ impl Outline {
     pub fn step_around(&self, offset: u32) -> Option<&Step> {
         let next = self.steps.partition_point(|step| step.range.end <= offset as usize);
         self.steps.get(next).filter(|step| step.range.contains(&(offset as usize)))
+    }
+
+    /// Where the `test(…)` around an offset starts. A stack trace gives a call the place of its last argument.
+    pub fn call_around(&self, offset: u32) -> Option<u32> {
+        let earlier = &self.calls[..self.calls.partition_point(|call| call.start <= offset as usize)];
+        // A callback may call a regex's `test`.
+        let around = earlier.iter().rev().take(NESTED_CALLS).find(|call| call.contains(&(offset as usize)));
+        around.map(|call| call.start as u32)
     }
 
     /// The steps that are written inside the first `test(…)` that starts within `line`.

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -81,10 +82,10 @@ impl TestFile {
 
     /// Its tests. The files that it loads are noted in the library.
     pub fn record(self: &Arc<Self>, library: &Library) -> Result<Vec<Case>, Vec<Mistake>> {
-        let note = |path: &std::path::Path| drop(library.note(path));
-        let mistakes = |problems: Vec<Problem>| Vec::from_iter(problems.into_iter().map(|problem| self.mistake(problem)));
+        let mistakes =
+            |problems: Vec<Problem>| Vec::from_iter(problems.into_iter().map(|problem| self.mistake(problem)));
         let (loaded, files) = Loaded::new(self).map_err(mistakes)?;
-        files.iter().filter(|file| **file != self.module.path).for_each(|file| note(file));
+        files.iter().filter(|file| **file != self.module.path).for_each(|file| drop(library.note(file)));
         let cases = call(&loaded.engine, "record", &[]).map_err(mistakes)?;
         LAST.set(Some(loaded));
         Ok(cases)
@@ -101,7 +102,8 @@ impl TestFile {
                 frame.map_or_else(|| self.module.source.place(0..0), |frame| frame.place())
             }
         };
-        let unreadable = file.and_then(|file| self.modules.get(file.as_ref()).and_then(|module| module.converted().map(drop)).err());
+        let unreadable =
+            file.and_then(|file| self.modules.get(file.as_ref()).and_then(|module| module.converted().map(drop)).err());
         unreadable.unwrap_or(Mistake { hint, ..Mistake::new(message) }).or_at(&place)
     }
 
@@ -148,11 +150,13 @@ impl fmt::Debug for TestFile {
 
 impl Loaded {
     /// With the files of the project that it loaded.
-    fn new(file: &Arc<TestFile>) -> Result<(Self, Vec<std::path::PathBuf>), Vec<Problem>> {
+    fn new(file: &Arc<TestFile>) -> Result<(Self, Vec<PathBuf>), Vec<Problem>> {
         let Given { mocks, limits, .. } = &*file.settings;
-        let surroundings = Surroundings { setup: mocks.clone(), clock: file.starting_clock(), limits: *limits, hooks: None };
+        let surroundings =
+            Surroundings { setup: mocks.clone(), clock: file.starting_clock(), limits: *limits, hooks: None };
         let host = Host::new(file.modules.clone());
-        let engine = Resident::new(&surroundings, include_str!("js/boot.js"), move |name, texts| host.answer(name, texts));
+        let engine =
+            Resident::new(&surroundings, include_str!("js/boot.js"), move |name, texts| host.answer(name, texts));
         let mut engine = engine.map_err(problem)?;
         let files = call(&engine, "load", &[&file.module.path.to_string_lossy(), &file.settings().to_string()])?;
         engine.mark();

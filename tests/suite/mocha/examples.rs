@@ -98,7 +98,9 @@ impl Package {
     fn examples(&self, root: &Path) -> Vec<(String, String)> {
         let files = WalkDir::new(root.join("examples")).sort_by_file_name().into_iter();
         let names = files.map(|file| file.unwrap().path().to_str().unwrap().to_owned());
-        names.filter_map(|name| Some((name.strip_suffix(self.endings[0])?.to_owned() + self.endings[1], name))).collect()
+        names
+            .filter_map(|name| Some((name.strip_suffix(self.endings[0])?.to_owned() + self.endings[1], name)))
+            .collect()
     }
 
     fn changed_copy(&self) -> Folder {

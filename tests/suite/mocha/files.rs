@@ -34,7 +34,8 @@ describe("context", () => {
 
 #[test]
 fn only_and_skip_are_reported_as_skips() {
-    let tests = r#"const good = () => alexaTest.test([{ request: say("Hi") }]), bad = () => alexaTest.test([{ sayz: 1 }]);"#;
+    let tests =
+        r#"const good = () => alexaTest.test([{ request: say("Hi") }]), bad = () => alexaTest.test([{ sayz: 1 }]);"#;
     run(&format!(
         r#"{tests}
 describe.skip("a", () => {{ before(() => {{ throw 1; }}); describe("b", bad); }});
@@ -51,7 +52,8 @@ good();"#
 
 #[test]
 fn a_plain_it_runs_unless_it_needs_the_skill() {
-    run("\nit('right', () => {});\nit('wrong', (done) => done(new Error('no')));").fails(&["Error: no", "1 passed, 1 failed"]);
+    run("\nit('right', () => {});\nit('wrong', (done) => done(new Error('no')));")
+        .fails(&["Error: no", "1 passed, 1 failed"]);
     run("\nit('calls', () => {\n  try { require('./skill').handler({}); } catch {}\n});")
         .exits(2, &["calls the skill's handler itself", "a.test.js:3:"]);
     run("\nit('nests', () => {\n  alexaTest.test([{ request: say('Hi') }]);\n});")
@@ -94,7 +96,10 @@ fn source_files_are_passed_over_and_broken_tests_are_not() {
     folder.test(&probe(), &["unit.test.js"]).exits(2, &["imports neither"]);
     for (text, phrase) in [
         ("require('./helper'); ]", "SyntaxError"),
-        ("const t = require('alexa-skill-test-framwork');\nt.test([{ request: t.getLaunchRequest() }]);", "cannot find"),
+        (
+            "const t = require('alexa-skill-test-framwork');\nt.test([{ request: t.getLaunchRequest() }]);",
+            "cannot find",
+        ),
         ("require('./helper'); beforeEach(() => {});", "a file with no tests"),
     ] {
         folder.write("broken.js", text);
@@ -158,8 +163,9 @@ import * as skill from "./skill.js";
 import assert from "node:assert/strict";
 alexaTest.initialize(skill, "A", "U");
 alexaTest.test([{ request: alexaTest.getLaunchRequest(), callback: () => assert.match(import.meta.url, /b.mjs$/) }]);"#;
-    let folder = project(&[("a.spec.ts", typescript), ("words.ts", "export enum Word { Ho = 'Ho' }"), ("b.mjs", module)]);
-    folder.test(&probe(), &["."]).fails(&["a.spec.ts:12:13", "(a.spec.ts:15)", "1 passed, 2 failed"]);
+    let folder =
+        project(&[("a.spec.ts", typescript), ("words.ts", "export enum Word { Ho = 'Ho' }"), ("b.mjs", module)]);
+    folder.test(&probe(), &["."]).fails(&["a.spec.ts:12:13", "a.spec.ts:15)", "1 passed, 2 failed"]);
     folder.write("words.ts", "\nexport enum {");
     folder.test(&probe(), &["."]).exits(2, &["SyntaxError", "words.ts:2:"]);
 }

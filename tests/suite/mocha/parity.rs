@@ -38,7 +38,9 @@ const steps = [
   { stopsStream: true }, { clearsQueue: "CLEAR_ALL" }, { clearsQueue: "CLEAR_ENQUEUED" },
   ...moreSteps,
 ];
-for (const step of steps) for (const reply of replies) test([{ request: order({ reply }, launch()), ...step }]);
+// As text too, since a `null` outside `request` does not reach the probe.
+const answer = (reply) => order({ reply, raw: JSON.stringify({ version: "1.0", response: reply }) }, launch());
+for (const step of steps) for (const reply of replies) test([{ request: answer(reply), ...step }]);
 const attributes = { n: 1, zero: 0, $regex: "x", list: [1] };
 for (const hasAttributes of [
   { n: 1 }, { n: "1" }, { n: 2 }, { $regex: "x" }, { gone: undefined }, { n: undefined }, { gone: null }, {},
@@ -177,10 +179,16 @@ test(all);
         ("lambda/index.js", skill),
         ("skill.js", "exports.handler = require('./lambda').handler;"),
         ("a.test.js", &format!("{IMPORT}{test}{ASK}{ask}")),
-        ("compare.js", "module.exports = (name, seen) => require('fs').writeFileSync(`${name}.json`, JSON.stringify(seen));"),
+        (
+            "compare.js",
+            "module.exports = (name, seen) => require('fs').writeFileSync(`${name}.json`, JSON.stringify(seen));",
+        ),
     ]);
     assert_eq!(under_mocha(&folder, "a.test.js"), [true, true]);
-    folder.write("compare.js", "module.exports = (name, seen) => require('assert').deepStrictEqual(seen, require(`./${name}.json`));");
+    folder.write(
+        "compare.js",
+        "module.exports = (name, seen) => require('assert').deepStrictEqual(seen, require(`./${name}.json`));",
+    );
     folder.test("lambda/index.js", &["a.test.js"]).passes(2);
     folder.write("ask7.json", "{}");
     folder.test("lambda/index.js", &["a.test.js"]).fails(&["1 passed, 1 failed"]);

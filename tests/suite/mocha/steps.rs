@@ -32,7 +32,8 @@ describe("greeting", () => {
 
 #[test]
 fn a_step_in_a_helper_is_shown_there() {
-    let shared = format!("{IMPORT}\nexports.greets = (says) => alexaTest.test([{{\n  request: say('Hi'),\n  says }}]);");
+    let shared =
+        format!("{IMPORT}\nexports.greets = (says) => alexaTest.test([{{\n  request: say('Hi'),\n  says }}]);");
     project(&[("shared.js", &shared), ("a.test.js", "require('./shared').greets('Ho');")])
         .test(&probe(), &["."])
         .fails(&["a.test.js › returns the correct responses", "shared.js:4:3", "0 passed, 1 failed"]);
@@ -70,7 +71,7 @@ alexaTest.test([{ request: put(), storesAttributes: { best: (best) => best > 7 }
 alexaTest.test([{ request: put({ TableName: "Other" }) }], "other table");
 alexaTest.test([{ request: put({ Item: { userId: { S: "V" } } }) }], "other user");"#)
     .fails(&["did not store", "rejects the attribute `best`, which is 7", "1 passed, 4 failed"])
-    .lacks(&["› right"]);
+    .lacks(&["FAIL a.test.js › right"]);
 }
 
 #[test]

@@ -12,6 +12,9 @@ const REQUEST_ID = "EdwRequestId.00000000-0000-4000-8000-000000000000";
 const API_TOKEN = "00000000-0000-4000-8000-000000000000";
 const SESSION_ID = "SessionId.00000000-0000-0000-0000-000000000000";
 
+/** What the sandbox adds to events of the player, the screen and the session, and the libraries do not. */
+const FILLED_FIELDS = ["token", "offsetInMilliseconds", "reason", "arguments", "source", "components"];
+
 /** Where each was built. @type {WeakMap<object, string>} */
 const stacks = new WeakMap();
 /** @type {string | undefined} */
@@ -91,6 +94,9 @@ function requestFields({ request: fields }) {
  */
 function patch(built, first, keepsToken) {
   const changes = copy({ ...built, request: undefined });
+  if (!["LaunchRequest", "IntentRequest"].includes(built.request.type)) {
+    changes.request = Object.fromEntries(FILLED_FIELDS.filter((key) => built.request[key] === undefined).map((key) => [key, null]));
+  }
   for (const key of ["new", "sessionId", "attributes"]) delete changes.session[key];
   const { context: changed } = Object.assign(changes, { context: changes.context ?? null });
   if (!changed) return changes;

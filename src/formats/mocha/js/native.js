@@ -203,7 +203,7 @@ class Case {
  */
 function translate(test, position, settings, run) {
   const { stack, skip, sequence } = test;
-  const recorded = { name: titles(test).filter(Boolean).join(" › ") || "(untitled)", stack, skip, given: {} };
+  const recorded = { name: titles(test).filter(Boolean).join(" › ") || "(untitled)", stack, skip, given: {}, turns: [] };
   const draft = new Case(sequence?.steps ?? [], position, settings);
   const { steps, turns, closures } = draft;
   if (skip || !sequence) {
