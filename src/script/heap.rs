@@ -15,24 +15,27 @@ pub struct Heap(Rc<RefCell<Blocks>>);
 
 #[derive(Default)]
 struct Blocks {
-    live: HashSet<*mut u8>,
     /// The blocks that were live at the mark, with their bytes then. They stay allocated until the next mark.
     marked: HashMap<*mut u8, Box<[MaybeUninit<u8>]>>,
+    /// Those of them that the engine has freed since.
+    released: Vec<*mut u8>,
+    /// The live blocks that are newer than the mark.
+    fresh: HashSet<*mut u8>,
 }
 
 impl Heap {
     /// Remembers the present state in place of the last. The engine must be at rest.
     pub fn mark(&self) {
-        let Blocks { live, marked } = &mut *self.0.borrow_mut();
-        // SAFETY: every block in either set is allocated, and one that is not live has no other owner.
-        unsafe {
-            marked
-                .drain()
-                .filter(|(block, _)| !live.contains(block))
-                .for_each(|(block, _)| RustAllocator.dealloc(block));
-            let bytes = |block: *mut u8| slice::from_raw_parts(block.cast(), RustAllocator::usable_size(block));
-            marked.extend(live.iter().map(|&block| (block, Box::from(bytes(block)))));
+        let Blocks { marked, released, fresh } = &mut *self.0.borrow_mut();
+        for block in released.drain(..) {
+            marked.remove(&block);
+            // SAFETY: the engine has freed it, and now no rewind brings it back.
+            unsafe { RustAllocator.dealloc(block) }
         }
+        // SAFETY: the remaining blocks are live.
+        let bytes = |block: *mut u8| unsafe { slice::from_raw_parts(block.cast(), RustAllocator::usable_size(block)) };
+        marked.iter_mut().for_each(|(&block, saved)| saved.copy_from_slice(bytes(block)));
+        marked.extend(fresh.drain().map(|block| (block, Box::from(bytes(block)))));
     }
 
     /// Goes back to the mark.
@@ -41,20 +44,20 @@ impl Heap {
     /// There must be a mark, and the engine must be at rest. Rust must hold the same references into the engine as at
     /// the mark, and the engine must not have dropped any Rust value that it owned then.
     pub unsafe fn rewind(&self) {
-        let Blocks { live, marked } = &mut *self.0.borrow_mut();
+        let Blocks { marked, released, fresh } = &mut *self.0.borrow_mut();
+        released.clear();
         // SAFETY: nothing that survives points to a newer block, and a marked one is still allocated at its old size.
         unsafe {
-            live.drain().filter(|block| !marked.contains_key(block)).for_each(|block| RustAllocator.dealloc(block));
-            marked
-                .iter()
-                .for_each(|(&block, bytes)| ptr::copy_nonoverlapping(bytes.as_ptr(), block.cast(), bytes.len()));
+            fresh.drain().for_each(|block| RustAllocator.dealloc(block));
+            for (block, saved) in marked {
+                ptr::copy_nonoverlapping(saved.as_ptr(), block.cast(), saved.len());
+            }
         }
-        live.extend(marked.keys());
     }
 
     fn track(&self, block: *mut u8) -> *mut u8 {
         if !block.is_null() {
-            self.0.borrow_mut().live.insert(block);
+            self.0.borrow_mut().fresh.insert(block);
         }
         block
     }
@@ -72,9 +75,11 @@ unsafe impl Allocator for Heap {
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
         let mut blocks = self.0.borrow_mut();
-        if blocks.live.remove(&block) && !blocks.marked.contains_key(&block) {
+        if blocks.fresh.remove(&block) {
             // SAFETY: it was live, and no rewind brings it back.
             unsafe { RustAllocator.dealloc(block) }
+        } else if blocks.marked.contains_key(&block) {
+            blocks.released.push(block);
         }
     }
 
@@ -98,8 +103,7 @@ unsafe impl Allocator for Heap {
 
 impl Drop for Blocks {
     fn drop(&mut self) {
-        self.live.extend(self.marked.keys());
         // SAFETY: the engine owned a handle to these blocks, so it is gone.
-        self.live.drain().for_each(|block| unsafe { RustAllocator.dealloc(block) });
+        self.fresh.iter().chain(self.marked.keys()).for_each(|&block| unsafe { RustAllocator.dealloc(block) });
     }
 }

@@ -50,7 +50,9 @@ const framework = {
     framework.i18n = {
       t(keys, ...values) {
         const options = typeof values[0] === "object" ? { ...values[0] } : values.length > 0 ? { sprintf: values } : {};
-        return JSON.parse(rust.ask("translate", translator, framework.locale, JSON.stringify(options), ...[keys].flat().map(String)));
+        return JSON.parse(
+          rust.ask("translate", translator, framework.locale, JSON.stringify(options), ...[keys].flat().map(String)),
+        );
       },
     };
   },
@@ -65,7 +67,9 @@ const framework = {
 
   /** @param {Record<string, unknown>} options */
   setMockContextOptions(options) {
-    const unknown = Object.keys(required(options, "options")).find((name) => name !== "timeout" && !CONTEXT_VARIABLES.has(name));
+    const unknown = Object.keys(required(options, "options")).find(
+      (name) => name !== "timeout" && !CONTEXT_VARIABLES.has(name),
+    );
     if (unknown) refuse(`the sandbox's Lambda context has no option \`${unknown}\``);
     framework.mockContextOptions = options;
   },
@@ -83,7 +87,8 @@ const framework = {
 
   /** @param {string} name @param {unknown} isOn */
   setExtraFeature(name, isOn) {
-    if (!Object.hasOwn(framework.extraFeatures, name)) refuse(`unknown feature \`${name}\``, "the only one is `questionMarkCheck`");
+    if (!Object.hasOwn(framework.extraFeatures, name))
+      refuse(`unknown feature \`${name}\``, "the only one is `questionMarkCheck`");
     framework.extraFeatures[name] = Boolean(isOn);
   },
 
@@ -113,7 +118,8 @@ const framework = {
 
   /** @param {Envelope} built @param {{slotName: string, slotType: string, value: string, id?: string}[]} resolutions */
   addEntityResolutionsToRequest(built, resolutions) {
-    for (const { slotName, slotType, value, id } of resolutions) framework.addEntityResolutionToRequest(built, slotName, slotType, value, id);
+    for (const { slotName, slotType, value, id } of resolutions)
+      framework.addEntityResolutionToRequest(built, slotName, slotType, value, id);
     return built;
   },
 
@@ -142,7 +148,9 @@ const required = (value, name) => value || refuse(`the argument \`${name}\` is m
 /** @param {string} type @param {string} [locale] @param {object} [fields] @returns {Envelope} */
 function build(type, locale, fields) {
   const request = envelopes.request(type, locale || framework.locale, fields);
-  return Object.assign(envelopes.envelope(framework._getSessionData(), framework._getContextData(), request), { version: framework.version });
+  return Object.assign(envelopes.envelope(framework._getSessionData(), framework._getContextData(), request), {
+    version: framework.version,
+  });
 }
 
 /** A slot that is there keeps its spoken value. @param {Envelope} built @param {string} name @param {string} value */
@@ -182,7 +190,10 @@ const rules = {
   ...shared,
   // It only fills the keys that are missing or falsy.
   withSessionAttributes: ifSet((values, turn) =>
-    turn.sendAttributes((previous) => ({ ...previous, ...Object.fromEntries(Object.entries(values).filter(([key]) => !previous[key])) })),
+    turn.sendAttributes((previous) => ({
+      ...previous,
+      ...Object.fromEntries(Object.entries(values).filter(([key]) => !previous[key])),
+    })),
   ),
   saysLike: like("$.response.outputSpeech.ssml"),
   repromptsLike: like("$.response.reprompt.outputSpeech.ssml"),

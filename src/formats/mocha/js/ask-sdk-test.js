@@ -75,14 +75,19 @@ class AlexaTest {
 
 /** @param {Record<string, unknown>} profile */
 function profileStubs(profile) {
-  const known = PROFILE_FIELDS.filter((field) => profile[field]).map((field) => ({ url: PROFILE_URL + field, json: { $data: profile[field] } }));
+  const known = PROFILE_FIELDS.filter((field) => profile[field]).map((field) => ({
+    url: PROFILE_URL + field,
+    json: { $data: profile[field] },
+  }));
   return [...known, { url: `${PROFILE_URL}*`, status: 401, json: {} }];
 }
 
 /** @param {"speech" | "reprompt"} name @returns {Rule} */
 const speech = (name) => (expected, turn) => {
   if (typeof expected !== "function") return shared.says(expected, turn);
-  turn.add(turn.key, { $js: turn.script((_, spoken) => satisfy(spoken ? expected : () => false, spoken, `the ${name}`)) });
+  turn.add(turn.key, {
+    $js: turn.script((_, spoken) => satisfy(spoken ? expected : () => false, spoken, `the ${name}`)),
+  });
 };
 
 /** @type {Record<string, Rule>} */
@@ -92,13 +97,26 @@ const rules = {
   reprompts: speech("reprompt"),
   shouldEndSession: (ends, turn) => turn.add("paths", { [END_SESSION]: { $equals: { $data: ends } } }),
   ignoreQuestionCheck: ifSet((_, turn) => turn.add("rules", { "question-mark": "off" })),
-  elicitsForIntent: ifSet((name, turn) => turn.add("paths", { "$.response.directives[?@.type=='Dialog.ElicitSlot'].updatedIntent.name": text(name) })),
-  withUserAccessToken: ifSet((token, { patch }) => (patch.session.user.accessToken = patch.context.System.user.accessToken = token)),
+  elicitsForIntent: ifSet((name, turn) =>
+    turn.add("paths", { "$.response.directives[?@.type=='Dialog.ElicitSlot'].updatedIntent.name": text(name) }),
+  ),
+  withUserAccessToken: ifSet(
+    (token, { patch }) => (patch.session.user.accessToken = patch.context.System.user.accessToken = token),
+  ),
   withProfile: ifSet((profile, turn) => turn.add("http", profileStubs(fields(profile, PROFILE_FIELDS, turn.key)))),
   playsVideo: ifSet((video, turn) => {
     // `titel` is the library's spelling, and it ignores the right one.
-    const { source, titel, title = titel, subtitle } = fields(video, ["source", "titel", "title", "subtitle"], turn.key);
-    turn.add(turn.key, { source: secure(source), title: title ? text(title) : undefined, subtitle: subtitle ? text(subtitle) : undefined });
+    const {
+      source,
+      titel,
+      title = titel,
+      subtitle,
+    } = fields(video, ["source", "titel", "title", "subtitle"], turn.key);
+    turn.add(turn.key, {
+      source: secure(source),
+      title: title ? text(title) : undefined,
+      subtitle: subtitle ? text(subtitle) : undefined,
+    });
   }),
   renderDocument: ifSet((expected, turn) => {
     const { token, document, hasDataSources } = fields(expected, ["token", "document", "hasDataSources"], turn.key);

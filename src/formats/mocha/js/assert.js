@@ -59,7 +59,8 @@ function isExpected(error, expected) {
   }
   const keys = [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])];
   /** @param {unknown} actual @param {unknown} wanted */
-  const fits = (actual, wanted) => (wanted instanceof RegExp && typeof actual === "string" ? wanted.test(actual) : deeplyEqual(actual, wanted, true));
+  const fits = (actual, wanted) =>
+    wanted instanceof RegExp && typeof actual === "string" ? wanted.test(actual) : deeplyEqual(actual, wanted, true);
   return keys.every((key) => fits(error?.[key], expected[key]));
 }
 
@@ -78,7 +79,11 @@ function comparisons(test, verb) {
     (/** @type {unknown[]} */ ...values) => {
       const [actual, expected, message] = values;
       if (values.length < 2) throw new TypeError("the actual and the expected value must both be given");
-      demand(test(actual, expected) === wanted, message, () => `expected ${show(actual)} ${wanted ? "to" : "not to"} ${verb} ${show(expected)}`);
+      demand(
+        test(actual, expected) === wanted,
+        message,
+        () => `expected ${show(actual)} ${wanted ? "to" : "not to"} ${verb} ${show(expected)}`,
+      );
     };
   return [comparison(true), comparison(false)];
 }
@@ -88,14 +93,28 @@ const ok = (value, message) => demand(value, message, () => `expected a truthy v
 const [equal, notEqual] = comparisons(looselyEqual, "equal");
 const [strictEqual, notStrictEqual] = comparisons(Object.is, "be");
 const [deepEqual, notDeepEqual] = comparisons((one, other) => deeplyEqual(one, other, false), "deeply equal");
-const [deepStrictEqual, notDeepStrictEqual] = comparisons((one, other) => deeplyEqual(one, other, true), "deeply equal");
+const [deepStrictEqual, notDeepStrictEqual] = comparisons(
+  (one, other) => deeplyEqual(one, other, true),
+  "deeply equal",
+);
 const [match, doesNotMatch] = comparisons((text, regex) => {
   demand(typeof text === "string", undefined, () => `expected text, found ${show(text)}`);
   return regex.test(text);
 }, "match");
 
 const members = {
-  AssertionError, ok, equal, notEqual, strictEqual, notStrictEqual, deepEqual, notDeepEqual, deepStrictEqual, notDeepStrictEqual, match, doesNotMatch,
+  AssertionError,
+  ok,
+  equal,
+  notEqual,
+  strictEqual,
+  notStrictEqual,
+  deepEqual,
+  notDeepEqual,
+  deepStrictEqual,
+  notDeepStrictEqual,
+  match,
+  doesNotMatch,
   /** @param {unknown} [message] */
   fail: (message) => demand(false, message, () => "Failed"),
   /** @param {unknown} value */
@@ -113,7 +132,14 @@ const members = {
   /** @param {Function} body */
   doesNotThrow: (body) => void body(),
   /** @param {any} body @param {...unknown} rest */
-  rejects: async (body, ...rest) => demandError(await promised(body).then(() => [], (error) => [error]), ...rest),
+  rejects: async (body, ...rest) =>
+    demandError(
+      await promised(body).then(
+        () => [],
+        (error) => [error],
+      ),
+      ...rest,
+    ),
   /** @param {any} body */
   doesNotReject: async (body) => void (await promised(body)),
 };
@@ -121,7 +147,12 @@ const members = {
 /** @param {any} body @returns {Promise<unknown>} */
 const promised = (body) => (typeof body === "function" ? body() : body);
 
-const strictMembers = { equal: strictEqual, notEqual: notStrictEqual, deepEqual: deepStrictEqual, notDeepEqual: notDeepStrictEqual };
+const strictMembers = {
+  equal: strictEqual,
+  notEqual: notStrictEqual,
+  deepEqual: deepStrictEqual,
+  notDeepEqual: notDeepStrictEqual,
+};
 const strict = Object.assign(ok.bind(undefined), members, strictMembers);
 
 module.exports = Object.assign(ok.bind(undefined), members, { strict: Object.assign(strict, { strict }) });

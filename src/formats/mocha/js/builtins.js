@@ -3,7 +3,8 @@
 const { process } = require("./globals.js");
 const { Refusal, rust, show } = require("./host.js");
 
-const OTHERS = `async_hooks buffer child_process crypto dns events fs/promises http http2 https net os perf_hooks querystring
+const OTHERS =
+  `async_hooks buffer child_process crypto dns events fs/promises http http2 https net os perf_hooks querystring
   readline stream string_decoder timers tls tty vm worker_threads zlib`.split(/\s+/);
 
 /** @param {string} text */
@@ -23,7 +24,8 @@ const path = {
   /** @param {...string} parts */
   join: (...parts) => normalize(parts.filter(Boolean).join("/")),
   /** @param {...string} parts */
-  resolve: (...parts) => normalize(parts.reduce((base, part) => (path.isAbsolute(part) ? part : `${base}/${part}`), process.cwd())),
+  resolve: (...parts) =>
+    normalize(parts.reduce((base, part) => (path.isAbsolute(part) ? part : `${base}/${part}`), process.cwd())),
   /** @param {string} text */
   isAbsolute: (text) => text.startsWith("/"),
   /** @param {string} text */
@@ -47,8 +49,14 @@ const MODULES = {
   process: () => process,
   path: () => refusing("path", path),
   url: () => refusing("url", { fileURLToPath }),
-  util: () => refusing("util", { inspect: Object.assign((/** @type {unknown} */ value) => show(value), { custom: Symbol.for("nodejs.util.inspect.custom") }) }),
-  module: (requireFrom) => refusing("module", { createRequire: (/** @type {string} */ url) => requireFrom(fileURLToPath(url)) }),
+  util: () =>
+    refusing("util", {
+      inspect: Object.assign((/** @type {unknown} */ value) => show(value), {
+        custom: Symbol.for("nodejs.util.inspect.custom"),
+      }),
+    }),
+  module: (requireFrom) =>
+    refusing("module", { createRequire: (/** @type {string} */ url) => requireFrom(fileURLToPath(url)) }),
   fs: () =>
     refusing("fs", {
       readFileSync: (/** @type {string} */ file) => rust.ask("read", path.resolve(file)),
@@ -67,7 +75,8 @@ function builtin(specifier, requireFrom) {
 function refusing(name, members) {
   /** @param {object} target @param {string | symbol} key */
   const get = (target, key) => {
-    if (typeof key === "symbol" || key in target || ["__esModule", "then", "default"].includes(key)) return Reflect.get(target, key);
+    if (typeof key === "symbol" || key in target || ["__esModule", "then", "default"].includes(key))
+      return Reflect.get(target, key);
     return function () {
       throw new Refusal(`a test file cannot use \`${key}\` of Node's \`${name}\``);
     };

@@ -66,12 +66,21 @@ function setPlayer(built, token, offset, activity) {
 function addMatch(slot, appId, slotType, value) {
   const known = resolutions(slot).find((entry) => entry.authority === authority(appId, slotType));
   if (known) known.values.push({ value });
-  else resolutions(slot).push({ authority: authority(appId, slotType), status: { code: "ER_SUCCESS_MATCH" }, values: [{ value }] });
+  else
+    resolutions(slot).push({
+      authority: authority(appId, slotType),
+      status: { code: "ER_SUCCESS_MATCH" },
+      values: [{ value }],
+    });
 }
 
 /** @param {any} slot @param {string} appId @param {string} slotType @param {never[]} [values] */
 function addNoMatch(slot, appId, slotType, values) {
-  resolutions(slot).push({ authority: authority(appId, slotType), status: { code: "ER_SUCCESS_NO_MATCH" }, ...(values && { values }) });
+  resolutions(slot).push({
+    authority: authority(appId, slotType),
+    status: { code: "ER_SUCCESS_NO_MATCH" },
+    ...(values && { values }),
+  });
 }
 
 /** @param {Envelope} built */
@@ -82,7 +91,11 @@ const interfaces = (built) => built.context?.System?.device?.supportedInterfaces
 
 /** The native `request`. @param {Envelope} built */
 function requestFields({ request: fields }) {
-  const isFilled = { requestId: fields.requestId === REQUEST_ID, timestamp: fields.timestamp === timestamp, locale: true };
+  const isFilled = {
+    requestId: fields.requestId === REQUEST_ID,
+    timestamp: fields.timestamp === timestamp,
+    locale: true,
+  };
   return Object.fromEntries(Object.entries(fields).filter(([key]) => !Reflect.get(isFilled, key)));
 }
 
@@ -95,16 +108,21 @@ function requestFields({ request: fields }) {
 function patch(built, first, keepsToken) {
   const changes = copy({ ...built, request: undefined });
   if (!["LaunchRequest", "IntentRequest"].includes(built.request.type)) {
-    changes.request = Object.fromEntries(FILLED_FIELDS.filter((key) => built.request[key] === undefined).map((key) => [key, null]));
+    changes.request = Object.fromEntries(
+      FILLED_FIELDS.filter((key) => built.request[key] === undefined).map((key) => [key, null]),
+    );
   }
   for (const key of ["new", "sessionId", "attributes"]) delete changes.session[key];
   const { context: changed } = Object.assign(changes, { context: changes.context ?? null });
   if (!changed) return changes;
-  changed.AudioPlayer = changed.AudioPlayer ? { token: null, offsetInMilliseconds: null, ...changed.AudioPlayer } : null;
+  changed.AudioPlayer = changed.AudioPlayer
+    ? { token: null, offsetInMilliseconds: null, ...changed.AudioPlayer }
+    : null;
   changed["Alexa.Presentation.APL"] ??= null;
   const system = (changed.System ??= null);
   if (!system) return changes;
-  system.apiAccessToken = keepsToken || system.apiAccessToken === API_TOKEN ? undefined : (system.apiAccessToken ?? null);
+  system.apiAccessToken =
+    keepsToken || system.apiAccessToken === API_TOKEN ? undefined : (system.apiAccessToken ?? null);
   const supported = (system.device ??= null) && (system.device.supportedInterfaces ??= null);
   if (supported) Object.keys(interfaces(first)).forEach((name) => (supported[name] ??= null));
   return changes;
@@ -117,5 +135,18 @@ const resolutions = (slot) => (slot.resolutions ??= { resolutionsPerAuthority: [
 const authority = (appId, slotType) => `amzn1.er-authority.echo-sdk.${appId}.${slotType}`;
 
 module.exports = {
-  API_TOKEN, SESSION_ID, addMatch, addNoMatch, context, envelope, hasSession, interfaces, patch, request, requestFields, session, setPlayer, stacks,
+  API_TOKEN,
+  SESSION_ID,
+  addMatch,
+  addNoMatch,
+  context,
+  envelope,
+  hasSession,
+  interfaces,
+  patch,
+  request,
+  requestFields,
+  session,
+  setPlayer,
+  stacks,
 };

@@ -18,7 +18,8 @@ const ifSet = (rule) => (value, turn) => value && rule(value, turn);
 
 /** @param {any} predicate @param {unknown} value @param {string} name */
 async function satisfy(predicate, value, name) {
-  if (!(await predicate(value))) throw new Refusal(`the predicate rejects ${name}, which is ${show(value)}`, { stack: "" });
+  if (!(await predicate(value)))
+    throw new Refusal(`the predicate rejects ${name}, which is ${show(value)}`, { stack: "" });
 }
 
 /** The libraries compare a field that the test leaves out with `undefined`. @param {unknown} value */
@@ -51,12 +52,16 @@ function attributes(expected) {
   const test = async (actual) => {
     for (const [name, predicate] of predicates) await satisfy(predicate, actual?.[name], `the attribute \`${name}\``);
   };
-  return { subset: values.length > 0 && { $fields: Object.fromEntries(matchers) }, test: predicates.length > 0 && test };
+  return {
+    subset: values.length > 0 && { $fields: Object.fromEntries(matchers) },
+    test: predicates.length > 0 && test,
+  };
 }
 
 /** @param {any} value @returns {boolean} */
 function isJson(value) {
-  if (typeof value !== "object" || value === null) return value === null || Number.isFinite(value) || ["string", "boolean"].includes(typeof value);
+  if (typeof value !== "object" || value === null)
+    return value === null || Number.isFinite(value) || ["string", "boolean"].includes(typeof value);
   return ["[object Object]", "[object Array]"].includes({}.toString.call(value)) && Object.values(value).every(isJson);
 }
 
@@ -98,7 +103,8 @@ const rules = {
   hasAttributes: ifSet((expected, turn) => {
     const { subset, test } = attributes(expected);
     // Only the response has them after a request that is no part of the session.
-    if (subset) turn.add(turn.hasSession ? turn.key : "response", turn.hasSession ? subset : { sessionAttributes: subset });
+    if (subset)
+      turn.add(turn.hasSession ? turn.key : "response", turn.hasSession ? subset : { sessionAttributes: subset });
     if (test) turn.check((response) => test(response.sessionAttributes));
   }),
   storesAttributes: ifSet((expected, turn) => {
@@ -115,7 +121,11 @@ const rules = {
   hasSmallImageUrlLike: sameText,
   hasLargeImageUrlLike: sameText,
   playsStream: ifSet((stream, turn) => {
-    const { behavior, url, token, previousToken, offset } = fields(stream, ["behavior", "url", "token", "previousToken", "offset"], turn.key);
+    const { behavior, url, token, previousToken, offset } = fields(
+      stream,
+      ["behavior", "url", "token", "previousToken", "offset"],
+      turn.key,
+    );
     turn.add(turn.key, {
       behavior: textOrAbsent(behavior),
       url: secure(url),

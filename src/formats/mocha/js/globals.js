@@ -37,7 +37,14 @@ function install(env) {
   const clear = (timer) => void timers.delete(timer);
   /** @param {Function} callback @param {...unknown} values */
   const setImmediate = (callback, ...values) => setTimeout(callback, 0, ...values);
-  Object.assign(globalThis, { global: globalThis, process, setTimeout, setImmediate, clearTimeout: clear, clearImmediate: clear });
+  Object.assign(globalThis, {
+    global: globalThis,
+    process,
+    setTimeout,
+    setImmediate,
+    clearTimeout: clear,
+    clearImmediate: clear,
+  });
   // That one is for the scripts of case files.
   Reflect.deleteProperty(globalThis, "t");
 }

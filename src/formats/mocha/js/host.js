@@ -10,7 +10,8 @@
  */
 
 /** `boot.js` fills this in; `host.rs` lists the questions. */
-const rust = /** @type {{ask(name: string, ...texts: string[]): string, evaluate(code: string, file: string): any}} */ ({});
+const rust =
+  /** @type {{ask(name: string, ...texts: string[]): string, evaluate(code: string, file: string): any}} */ ({});
 
 /** @type {Set<Problem>} */
 const problems = new Set();

@@ -65,7 +65,8 @@ class Run {
   /** @param {Suite} suite */
   #plan(suite) {
     /** @param {HookKind} kind */
-    const planHooks = (kind) => isLive(suite) && this.events.push(...suite.hooks[kind].map((hook) => ({ hook, suite })));
+    const planHooks = (kind) =>
+      isLive(suite) && this.events.push(...suite.hooks[kind].map((hook) => ({ hook, suite })));
     planHooks("before");
     for (const test of suite.tests) {
       this.tests.push(test);
@@ -82,7 +83,14 @@ class Run {
 /** @param {string} title @param {Partial<Test>} details */
 function addTest(title, details) {
   const parent = declaring("a test");
-  parent.tests.push({ title: String(title), parent, isOnly: false, stack: here(), ...details, skip: parent.skip ?? details.skip });
+  parent.tests.push({
+    title: String(title),
+    parent,
+    isOnly: false,
+    stack: here(),
+    ...details,
+    skip: parent.skip ?? details.skip,
+  });
   return tuning;
 }
 
@@ -115,7 +123,8 @@ const declaring = (what) =>
 const isLive = (suite) => suite.tests.some((test) => !test.skip) || suite.suites.some(isLive);
 
 /** @param {Suite} suite @returns {boolean} */
-const hasOnly = (suite) => suite.tests.some((test) => test.isOnly) || suite.suites.some((inner) => inner.isOnly || hasOnly(inner));
+const hasOnly = (suite) =>
+  suite.tests.some((test) => test.isOnly) || suite.suites.some((inner) => inner.isOnly || hasOnly(inner));
 
 /** @param {Suite | Test} named @param {string} reason */
 function skipAll(named, reason) {
@@ -160,7 +169,10 @@ async function invoke(body, test, suite = test?.parent ?? root) {
   context.test = context.currentTest = test && { title: test.title, fullTitle: () => titles(test).join(" ") };
   try {
     if (body.length === 0) await body.call(context);
-    else await new Promise((resolve, reject) => body.call(context, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(true))));
+    else
+      await new Promise((resolve, reject) =>
+        body.call(context, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(true))),
+      );
     return true;
   } catch (thrown) {
     if (thrown === SKIP) return false;
@@ -169,7 +181,8 @@ async function invoke(body, test, suite = test?.parent ?? root) {
 }
 
 /** @param {(marks: Partial<Named>) => Function} make */
-const withMarks = (make) => Object.assign(make({}), { only: make({ isOnly: true }), skip: make({ skip: "it is marked `.skip`" }) });
+const withMarks = (make) =>
+  Object.assign(make({}), { only: make({ isOnly: true }), skip: make({ skip: "it is marked `.skip`" }) });
 
 const describe = withMarks((marks) => (/** @type {string} */ title, /** @type {Function=} */ body) => {
   const parent = declaring("a `describe`");

@@ -98,8 +98,13 @@ function requireFrom(importer) {
 
 /** What one of the project's files imports. @param {string} file @param {string} specifier */
 function importOwn(file, specifier) {
-  const isSkill = () => !file.endsWith(".json") && skill.looksLikeSkill(read(file, "read")) && rust.ask("reachesLibrary", file) === "false";
-  if (!standIns.has(file) && !loaded.has(file) && isOwn(file) && isSkill()) standIns.set(file, skill.standIn(() => evaluate(file)));
+  const isSkill = () =>
+    !file.endsWith(".json") && skill.looksLikeSkill(read(file, "read")) && rust.ask("reachesLibrary", file) === "false";
+  if (!standIns.has(file) && !loaded.has(file) && isOwn(file) && isSkill())
+    standIns.set(
+      file,
+      skill.standIn(() => evaluate(file)),
+    );
   const standIn = standIns.get(file);
   if (standIn) return standIn;
   const exports = evaluate(file);
@@ -108,7 +113,11 @@ function importOwn(file, specifier) {
     watchedFiles.add(file);
     const members = Object.entries(Object.getOwnPropertyDescriptors(Object(exports)));
     const functions = members.filter(([, member]) => typeof member.value === "function");
-    watch(specifier, exports, functions.map(([key]) => key));
+    watch(
+      specifier,
+      exports,
+      functions.map(([key]) => key),
+    );
   }
   return exports;
 }
@@ -153,7 +162,10 @@ function compile(file) {
   // Two functions, so that an ES module may declare a `__dirname` of its own. `modules.rs` counts the line.
   /** @param {string} code */
   const wrapped = (code) =>
-    rust.evaluate(`(exports, require, module, __filename, __dirname, __importMeta) => function () {\n${code.replace(/^#!/, "//")}\n}`, file);
+    rust.evaluate(
+      `(exports, require, module, __filename, __dirname, __importMeta) => function () {\n${code.replace(/^#!/, "//")}\n}`,
+      file,
+    );
   if (!/\.([cm]?ts|mjs)$/.test(file)) {
     const text = read(file, "read");
     try {

@@ -68,7 +68,9 @@ class Turn {
       const attributes = JSON.stringify(response?.sessionAttributes);
       await closure(response, value);
       if (index + 1 < owner.steps.length && JSON.stringify(response?.sessionAttributes) !== attributes) {
-        throw new Refusal("it changes the response's `sessionAttributes`", { hint: "use `withSessionAttributes` on the next step" });
+        throw new Refusal("it changes the response's `sessionAttributes`", {
+          hint: "use `withSessionAttributes` on the next step",
+        });
       }
       owner.refuseChanges(index + 1, index + 2);
       return true;
@@ -83,7 +85,9 @@ class Turn {
   /** Computes the attributes to send from the previous response's. @param {(previous: any) => object} compute */
   sendAttributes(compute) {
     const previous = this.owner.turns[this.index - 1];
-    previous?.add("capture", { attributes: { $js: this.owner.script((response) => compute(response?.sessionAttributes ?? {})) } });
+    previous?.add("capture", {
+      attributes: { $js: this.owner.script((response) => compute(response?.sessionAttributes ?? {})) },
+    });
     this.attributes = previous ? { $variable: "attributes" } : { $data: compute({}) };
   }
 
@@ -92,7 +96,9 @@ class Turn {
     const { step, owner } = this;
     const built = step?.request;
     if (typeof built?.request?.type !== "string" || !built.session) {
-      throw new Refusal("this step has no request envelope", { hint: "give it `request`, from one of the library's builders" });
+      throw new Refusal("this step has no request envelope", {
+        hint: "give it `request`, from one of the library's builders",
+      });
     }
     this.hasSession = envelopes.hasSession(built);
     this.add("request", { $data: envelopes.requestFields(built) });
@@ -136,7 +142,12 @@ class Turn {
     if (hasSession) this.add("withSessionAttributes", this.attributes);
     /** @param {object} map */
     const asData = (map) => Object.fromEntries(Object.entries(map).map(([key, value]) => [key, { $data: value }]));
-    const session = { ...asData(patch.session), new: this.index === 0, sessionId: envelopes.SESSION_ID, attributes: this.attributes };
+    const session = {
+      ...asData(patch.session),
+      new: this.index === 0,
+      sessionId: envelopes.SESSION_ID,
+      attributes: this.attributes,
+    };
     this.add("envelope", { $fields: { ...asData(patch), session: { $fields: session } } });
   }
 }
@@ -170,9 +181,11 @@ class Case {
   refuseChanges(start, end) {
     const { steps, asRecorded } = this;
     for (let index = start; index < Math.min(end, Math.max(steps.length, asRecorded.length - 1)); index++) {
-      if (JSON.stringify(steps[index]) !== asRecorded[index]) throw new Refusal(`it changes step ${index + 1}`, { hint: FIXED });
+      if (JSON.stringify(steps[index]) !== asRecorded[index])
+        throw new Refusal(`it changes step ${index + 1}`, { hint: FIXED });
     }
-    if (JSON.stringify(process.env) !== asRecorded.at(-1)) throw new Refusal("it changes `process.env`", { hint: "set it in a hook" });
+    if (JSON.stringify(process.env) !== asRecorded.at(-1))
+      throw new Refusal("it changes `process.env`", { hint: "set it in a hook" });
   }
 
   /** @param {Setup} setup */
@@ -203,7 +216,13 @@ class Case {
  */
 function translate(test, position, settings, run) {
   const { stack, skip, sequence } = test;
-  const recorded = { name: titles(test).filter(Boolean).join(" › ") || "(untitled)", stack, skip, given: {}, turns: [] };
+  const recorded = {
+    name: titles(test).filter(Boolean).join(" › ") || "(untitled)",
+    stack,
+    skip,
+    given: {},
+    turns: [],
+  };
   const draft = new Case(sequence?.steps ?? [], position, settings);
   const { steps, turns, closures } = draft;
   if (skip || !sequence) {
@@ -220,7 +239,11 @@ function translate(test, position, settings, run) {
       turn.read(setup);
     } catch (thrown) {
       isWhole = false;
-      problems.add({ ...problemOf(thrown), stack, step: { stack: builtAt(step), index, count: steps.length, key: turn.key } });
+      problems.add({
+        ...problemOf(thrown),
+        stack,
+        step: { stack: builtAt(step), index, count: steps.length, key: turn.key },
+      });
     }
   }
   if (!isWhole) return { recorded, closures };
@@ -236,7 +259,8 @@ function translate(test, position, settings, run) {
 
 /** The libraries ignore a misspelt key, and so check nothing. @param {string} key @param {string[]} known @param {string} owner */
 function refuseUnknown(key, known, owner) {
-  if (!known.includes(key)) throw new Refusal(`unknown key \`${key}\` in ${owner}`, { hint: rust.ask("suggest", key, ...known) });
+  if (!known.includes(key))
+    throw new Refusal(`unknown key \`${key}\` in ${owner}`, { hint: rust.ask("suggest", key, ...known) });
 }
 
 /** @param {boolean} holds @param {string} what @param {unknown} value */

@@ -19,14 +19,18 @@ const looksLikeSkill = (text) => EXPORTS_HANDLER.test(text);
 /** @param {() => any} evaluate Gives the real exports, for a test that reads the skill's strings. */
 function standIn(evaluate) {
   const handler = () =>
-    refuse("the test calls the skill's handler itself", "send the request through the library's `test()`, or mark this test `.skip`");
+    refuse(
+      "the test calls the skill's handler itself",
+      "send the request through the library's `test()`, or mark this test `.skip`",
+    );
   /** @param {object} _target @param {string | symbol} key */
   const get = (_target, key) => {
     if (typeof key === "symbol" || PROBES.includes(key)) return undefined;
     return HANDLER_NAME.test(key) || key === "default" ? handler : evaluate()[key];
   };
   /** @param {object} _target @param {string | symbol} key */
-  const set = (_target, key) => refuse(`the test sets \`${String(key)}\` of the skill, which the sandboxed skill would not see`);
+  const set = (_target, key) =>
+    refuse(`the test sets \`${String(key)}\` of the skill, which the sandboxed skill would not see`);
   // An ES module's import copies the own keys, and keeps the prototype.
   const prototype = new Proxy({}, { get });
   const module = new Proxy({ handler }, { get, set, getPrototypeOf: () => prototype });
