@@ -136,6 +136,10 @@ fn write_files(exploration: &Exploration, locales: &[Locale], root: &Path, kept:
         && case_file::create(&path, &format!("# Settings for every case in and below this folder.\n{text}"))?
     {
         tell("wrote", &path, "")?;
+        // The nearest settings file is the only one that counts.
+        if SETTINGS_FILES.iter().any(|name| folder.join(name).is_file()) {
+            needed = exploration.settings.for_folder(&folder);
+        }
     } else {
         tell("kept", kept.unwrap_or(&path), "")?;
         needed = exploration.settings.for_folder(&folder);

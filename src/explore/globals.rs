@@ -104,8 +104,7 @@ impl Comparison<'_> {
                 }
                 match self.play(&plan.reseeded(offset))?.ending() {
                     Some(record) => marks.retain(|mark| mark.holds(record) == *holds),
-                    None if *holds || plans.len() > 1 => broken_off += 1,
-                    None => {}
+                    None => broken_off += 1,
                 }
                 if broken_off > SEEDS - MIN_SEEDS {
                     marks.clear();

@@ -34,7 +34,7 @@ pub fn pattern(text: &str) -> Regex {
 }
 
 pub fn swallowed_error(plan: &Plan, name: &str, record: &TurnRecord, allowed: &[String]) -> Option<Symptom> {
-    let lines = Vec::from_iter(record.effects.log_lines());
+    let lines = Vec::from_iter(record.effects.log_lines().flat_map(|line| line.split('\r')));
     // An error is a fair answer to a service that refuses, as one does without the user's permission.
     let was_refused = record.effects.calls().any(|call| {
         call.status.is_some_and(|status| status >= 400) && matches!(call.service, Service::Alexa | Service::Http)
@@ -86,12 +86,14 @@ fn find_error<'a>(lines: &[&'a str], was_refused: bool, allowed: &[String]) -> O
     });
     let found = |regex: &Regex, line: &'a str| {
         let found = regex.find(line).ok()??;
-        // What comes first is a time, a request id or a class's prefix.
+        // Lambda's Python puts the level, the time and the request id first.
         let start = line[..found.start()].rfind('\t').map_or(0, |tab| tab + 1);
         Some((found.as_str(), line[start..].trim()))
     };
     let anywhere = |regex| lines.iter().find_map(|line| found(regex, line));
-    let unexpected = || raised.and_then(|line| found(&RAISED, line)).or_else(|| anywhere(&CATCH_ALL));
+    // A Python exception may have any name.
+    let traced = || raised.filter(|_| lines.iter().any(|line| line.contains(TRACEBACK))).map(|line| (TRACEBACK, line));
+    let unexpected = || raised.and_then(|line| found(&RAISED, line)).or_else(traced).or_else(|| anywhere(&CATCH_ALL));
     let mistake = raised.and_then(|line| found(&MISTAKE, line)).or_else(|| anywhere(&MISTAKE));
     let (marker, headline) = mistake.or_else(|| unexpected().filter(|_| !is_expected))?;
     let stack = lines[first_frame.unwrap_or(lines.len())..].to_vec();
@@ -119,6 +121,7 @@ mod tests {
         let logs = [
             ("Error: no such level\n    at pick (/var/task/index.js:3:9)", "Error:"),
             ("~~~~ Error handled: {}", "Error handled"),
+            ("Traceback (most recent call last):\n  File \"a.py\", line 3, in f\nBadLevel: 9", TRACEBACK),
             ("oops: Cannot read properties of undefined (reading 'x')", "Cannot read propert"),
             (
                 "Traceback (most recent call last):\n  File \"a.py\", line 3, in f\n    g()\nValueError: no",

@@ -7,11 +7,10 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::state::State;
-use crate::alexa::model::{DynamicEntities, Intent, IntentDefinition, Model, Slot, SlotDefinition, fill_placeholders};
+use crate::alexa::model::{DynamicEntities, Intent, IntentDefinition, Model, Slot, SlotDefinition};
 use crate::alexa::request_types::LAUNCH;
 use crate::alexa::{Asked, Input, PlayerEvent};
 use crate::case::Turn;
-use crate::locale::Locale;
 use crate::source::Source;
 
 pub const WAIT: &str = "wait";
@@ -19,6 +18,8 @@ pub const WAIT: &str = "wait";
 pub const NAVIGATE_HOME: &str = "AMAZON.NavigateHomeIntent";
 /// Every model has these, so they can be sent where there is no model to look in.
 const REQUIRED_INTENTS: [&str; 3] = ["AMAZON.HelpIntent", "AMAZON.StopIntent", "AMAZON.CancelIntent"];
+/// Alexa takes these for her own questions, whether or not the model has them.
+const CONFIRMATIONS: [&str; 2] = ["AMAZON.YesIntent", "AMAZON.NoIntent"];
 const UNLISTED: &str = "something else entirely";
 /// What Alexa sends for a number that she did not catch.
 const UNHEARD_NUMBER: &str = "?";
@@ -71,7 +72,7 @@ impl Move {
 }
 
 impl Repertoire {
-    pub fn new(model: Option<&Model>, locale: Locale) -> Self {
+    pub fn new(model: Option<&Model>) -> Self {
         let plain = |name: &str, input| Move::new(name, input, Vec::new());
         let player = |event: PlayerEvent| plain(&format!("player {}", event.name()), Input::Player(event));
         let mut repertoire = Self {
@@ -81,10 +82,10 @@ impl Repertoire {
             player: PlayerEvent::ALL.map(player).into(),
             intents: IndexMap::new(),
             answers: IndexMap::new(),
-            confirmations: Vec::new(),
+            confirmations: CONFIRMATIONS.map(|name| Move::intent(Intent::new(name), Vec::new())).into(),
         };
         match model {
-            Some(model) => repertoire.learn(model, locale),
+            Some(model) => repertoire.learn(model),
             None => repertoire.intents.extend(REQUIRED_INTENTS.map(|name| {
                 (name.into(), IntentMoves { usual: vec![Move::intent(Intent::new(name), vec![])], rare: vec![] })
             })),
@@ -127,14 +128,12 @@ impl Repertoire {
         usual.iter().find(differs).filter(|_| of.recall.is_none()).unwrap_or(of).clone()
     }
 
-    fn learn(&mut self, model: &Model, locale: Locale) {
+    fn learn(&mut self, model: &Model) {
         for intent in model.intents().filter(|intent| intent.name != NAVIGATE_HOME) {
-            let has_dialog = model.dialog().is_some_and(|dialog| dialog.intent(&intent.name).is_some());
             let values = Vec::from_iter(intent.slots.iter().map(|slot| values_for(model, slot)));
             let mut seen = HashSet::new();
             let mut make = |filling: Filling| {
-                let made = if has_dialog { spoken(intent, &filling) } else { None };
-                let made = made.unwrap_or_else(|| written(intent, &filling));
+                let made = written(intent, &filling);
                 seen.insert(made.turn.input.label()).then_some(made)
             };
             let slots = || intent.slots.iter().map(|slot| slot.name.as_str()).zip(&values);
@@ -153,8 +152,6 @@ impl Repertoire {
             moves.usual.extend(make(Filling::new()));
             self.intents.insert(intent.name.clone(), moves);
         }
-        let say = |words| Move::new("confirmation", Input::Utterance(words), Vec::new());
-        self.confirmations = yes_and_no(model, locale).map(say).collect();
     }
 }
 
@@ -177,22 +174,6 @@ fn written(intent: &IntentDefinition, filling: &Filling) -> Arc<Move> {
     Move::intent(Intent { slots, ..Intent::new(&intent.name) }, filling.values().map(|&value| value.into()).collect())
 }
 
-/// An intent with a dialog model is spoken, so that Alexa asks for what is missing as she would.
-/// It takes the sample that has the most of these slots and the fewest others.
-fn spoken(intent: &IntentDefinition, filling: &Filling) -> Option<Arc<Move>> {
-    let said = intent.samples.iter().map(|sample| {
-        let (mut values, mut missing) = (Vec::new(), 0);
-        let words = fill_placeholders(sample, |name| {
-            values.extend(filling.get(name).map(|&value| value.to_owned()));
-            missing += usize::from(!filling.contains_key(name));
-            filling.get(name).copied().unwrap_or_default().into()
-        });
-        (missing, values, words)
-    });
-    let (_, values, words) = said.min_by_key(|(missing, values, _)| (*missing, std::cmp::Reverse(values.len())))?;
-    Some(Move::new(&intent.name, Input::Utterance(words), values))
-}
-
 fn recalls<'a>(filled: &'a Move, state: &'a State) -> impl Iterator<Item = Arc<Move>> + 'a {
     let slots = match &filled.turn.input {
         Input::Intent { intent, .. } => Some(intent.slots.keys()),
@@ -208,13 +189,5 @@ fn recalls<'a>(filled: &'a Move, state: &'a State) -> impl Iterator<Item = Arc<M
                 recall,
             })
         })
-    })
-}
-
-/// A model need not declare these two intents for Alexa to understand them in a dialog.
-fn yes_and_no(model: &Model, locale: Locale) -> impl Iterator<Item = String> {
-    ["AMAZON.YesIntent", "AMAZON.NoIntent"].into_iter().filter_map(move |name| {
-        let intent = IntentDefinition { name: name.into(), samples: Vec::new(), slots: Vec::new() };
-        model.intent_examples(&intent, locale).next()
     })
 }

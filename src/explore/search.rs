@@ -17,6 +17,8 @@ use super::symptom::{Gap, Kind};
 use super::tally::Tally;
 use super::visit::{Task, Visit};
 use super::{End, Error, Options, Progress};
+use crate::case::Given;
+use crate::host::HostError;
 use crate::locale::Locale;
 use crate::run;
 
@@ -67,7 +69,7 @@ enum Job {
 
 /// Why a batch was broken off.
 enum Pause {
-    NewSettings(Arc<crate::case::Given>),
+    NewSettings(Arc<Given>),
     Retired,
     End(End),
     Failed(Error),
@@ -76,7 +78,7 @@ enum Pause {
 impl<'a> Search<'a> {
     pub fn new(stage: &Stage, options: &'a Options) -> Self {
         let territory = |locale: Locale| Territory {
-            repertoire: Repertoire::new(stage.models[&locale].as_deref(), locale),
+            repertoire: Repertoire::new(stage.models[&locale].as_deref()),
             atlas: Atlas::default(),
             known: Vec::new(),
             rare_starts: HashMap::new(),
@@ -118,7 +120,7 @@ impl<'a> Search<'a> {
                     let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
                     if is_late { ControlFlow::Break(Pause::End(End::Time)) } else { ControlFlow::Continue(()) }
                 }
-                Err(error) => ControlFlow::Break(Pause::Failed(crate::host::HostError(error.0.clone()).into())),
+                Err(error) => ControlFlow::Break(Pause::Failed(HostError(error.0.clone()).into())),
             });
             match flow.break_value() {
                 Some(Pause::NewSettings(given)) => {
@@ -141,7 +143,8 @@ impl<'a> Search<'a> {
     fn enqueue(&mut self, rank: Rank, job: Job) {
         let (Job::Expand(plan, _) | Job::Try(plan, _) | Job::Reseed(plan, _) | Job::Disturb(plan, _)) = &job;
         let is_first = self.options.locales.first() == Some(&plan.locale);
-        let rank = if is_first || rank == 0 { rank } else { 2 * rank + OTHER_LOCALE };
+        let is_for_wordings = rank == 0 && matches!(job, Job::Expand(..));
+        let rank = if is_first || is_for_wordings { rank } else { 2 * rank + OTHER_LOCALE };
         self.queued += 1;
         self.queue.insert((rank, plan.steps.len(), self.queued), job);
     }
@@ -150,14 +153,13 @@ impl<'a> Search<'a> {
     fn refill(&mut self) {
         let mut rank = None;
         loop {
-            self.pending.retain(|task| task.plan().steps.iter().all(|step| !self.retired.contains(&step.action.name)));
             let Some(entry) = self.queue.first_entry().filter(|_| self.pending.len() < BATCH) else { return };
             if *rank.get_or_insert(entry.key().0) != entry.key().0 && self.pending.len() >= SMALL_BATCH {
                 return;
             }
             let job = entry.remove();
             let tasks = self.tasks_of(job);
-            self.pending.extend(tasks);
+            self.pending.extend(tasks.into_iter().filter(|task| task.avoids(&self.retired)));
         }
     }
 
@@ -203,6 +205,7 @@ impl<'a> Search<'a> {
         };
         self.spent += self.options.budget / LIMIT_SHARE;
         self.retired.insert(plan.name().into());
+        self.pending.retain(|task| task.avoids(&self.retired));
         self.tally.coverage.retired.push(plan.name().into());
         ControlFlow::Break(Pause::Retired)
     }
@@ -215,7 +218,7 @@ impl<'a> Search<'a> {
         let onward = news.state.filter(|_| plan.steps.len() < self.options.depth);
         let mut jobs = Vec::from_iter(onward.map(|rank| (rank, Job::Expand(plan.clone(), state.clone()))));
         if plan.name() != WAIT {
-            jobs.extend(news.reply.map(|rank| (rank + 1, Job::Disturb(plan.clone(), visit.last_session))));
+            jobs.extend(news.reply.map(|rank| (rank, Job::Disturb(plan.clone(), visit.last_session))));
             let reseed = || Job::Reseed(plan.clone(), RESEEDS[usize::from(is_reseeded)]);
             jobs.extend(news.wording.map(|earlier| (1 + earlier / WORDINGS_PER_RANK, reseed())));
         }

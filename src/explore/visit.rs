@@ -1,5 +1,7 @@
 //! One piece of the search's work. It depends on nothing that changes, so any thread gets the same result.
 
+use std::collections::BTreeSet;
+
 use super::clues::Clues;
 use super::globals::{self, Comparison};
 use super::stage::{Judgement, Plan, Stage};
@@ -37,6 +39,10 @@ impl Task {
     pub fn plan(&self) -> &Plan {
         let (Self::Extend(plan) | Self::Reseed(plan) | Self::Disturb(plan)) = self;
         plan
+    }
+
+    pub fn avoids(&self, moves: &BTreeSet<String>) -> bool {
+        self.plan().steps.iter().all(|step| !moves.contains(&step.action.name))
     }
 
     /// `declared` holds the user's own settings.

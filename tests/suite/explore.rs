@@ -149,6 +149,20 @@ fn a_panic_and_an_endless_loop_are_found() {
 }
 
 #[test]
+fn a_delegated_dialog_is_answered_to_its_end() {
+    let model = r#"{"interactionModel": {
+        "languageModel": {"invocationName": "probe", "intents": [
+            {"name": "Go", "samples": ["go"], "slots": [{"name": "n", "type": "AMAZON.NUMBER"}]}]},
+        "dialog": {"delegationStrategy": "ALWAYS", "intents": [{
+            "name": "Go", "confirmationRequired": true, "prompts": {"confirmation": "ask"},
+            "slots": [{"name": "n", "type": "AMAZON.NUMBER", "elicitationRequired": true, "prompts": {"elicitation": "ask"}}]}]},
+        "prompts": [{"id": "ask", "variations": [{"type": "PlainText", "value": "Well?"}]}]}}"#;
+    let folder = probing(r#"{"do": [{"error": "oh no"}]}"#, "");
+    folder.write("model.json", model);
+    explore_probe(&folder, &[]).fails(&["1  Go n=3", "turn 2: the skill failed: oh no", "1 finding"]);
+}
+
+#[test]
 fn no_file_is_overwritten_and_none_is_written_twice() {
     let folder = probing(r#"{"do": [{"error": "oh no"}]}"#, "");
     folder.write("explored/crash-go.yaml", "mine");

@@ -15,7 +15,7 @@ use crate::host::Skill;
 use crate::locale::Locale;
 
 /// A component that is larger than these holds a JavaScript engine, or Python.
-const INTERPRETER_BYTES: [u64; 2] = [2 << 20, 24 << 20];
+const INTERPRETER_BYTES: [u64; 2] = [2 << 20, 80 << 20];
 
 pub struct Survey {
     pub settings: Settings,
