@@ -22,6 +22,7 @@ use crate::report::text::inert;
 const CASES_FOLDER: &str = "cases";
 /// Enough to meet a skill's stores, as a share of what `explore` spends.
 const BUDGET_SHARE: usize = 3;
+const MAX_BUDGET: usize = 2000;
 
 /// Run a skill to see what it needs, and write skill-sandbox.yaml and first cases
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let survey = Survey::new(&skill)?;
     let options = Options {
         locales: survey.locales(&[])?,
-        budget: survey.default_budget() / BUDGET_SHARE,
+        budget: MAX_BUDGET.min(survey.default_budget() / BUDGET_SHARE),
         depth: DEFAULT_DEPTH.into(),
         time: None,
         allowed: Vec::new(),
