@@ -53,7 +53,7 @@ impl Atlas {
         let is_returning = state.has_stored && !state.is_open;
         let by_leaves = state.leaves.iter().filter_map(|leaf| self.add(hash((leaf.outline, is_returning)), leaf.value));
         let by_leaves = by_leaves.min();
-        let by_outline = self.outlines.insert(state.outline).then(|| self.outlines.len() / OUTLINES_PER_RANK);
+        let by_outline = self.outlines.insert(state.outline).then_some(self.outlines.len() / OUTLINES_PER_RANK);
         let is_new = self.states.insert(hash((state.text, &state.leaves)));
         let ranks = [by_reply, by_leaves, by_outline, is_new.then_some(COMBINATION)];
         News { state: ranks.into_iter().flatten().min(), wording, reply }
