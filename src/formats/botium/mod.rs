@@ -36,7 +36,7 @@ pub struct Botium {
 
 /// What one file holds, as Botium's compiler gives it under these capabilities.
 pub fn compile(file: &Candidate, capabilities: &Map<String, Value>) -> Result<Script, Vec<Mistake>> {
-    let Some(form) = Form::of(file.path) else { return Ok(Script::default()) };
+    let Some(form) = Form::of(file.path).filter(|form| form.fits(file)) else { return Ok(Script::default()) };
     let (_, script) = form.read(file, &Capabilities::of(capabilities)?)?;
     let mistakes = [script.mistakes.as_slice(), &script.shared_mistakes].concat();
     if mistakes.is_empty() { Ok(script) } else { Err(mistakes) }
