@@ -15,6 +15,14 @@ pub fn write(path: &Path, mut bytes: &[u8]) -> io::Result<()> {
     replace(path, &mut bytes)
 }
 
+/// As [`write`], but it fails with `AlreadyExists` rather than replace anything.
+pub fn create(path: &Path, mut bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    fs::create_dir_all(path.parent().unwrap_or(&path))?;
+    beside(&path, &mut bytes)?.persist_noclobber(&path)?;
+    Ok(())
+}
+
 impl Spool {
     /// Fails now, before a long run, if the file could not be written.
     pub fn create(path: &Path) -> io::Result<Self> {
@@ -45,13 +53,17 @@ pub fn replace(path: &Path, content: &mut impl Read) -> io::Result<()> {
     let Some(path) = destination(path)? else {
         return io::copy(content, &mut File::options().append(true).open(path)?).map(drop);
     };
+    beside(&path, content)?.persist(&path)?;
+    Ok(())
+}
+
+fn beside(path: &Path, content: &mut impl Read) -> io::Result<tempfile::NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut temporary = builder.prefix(".skill-sandbox-").tempfile_in(path.parent().unwrap_or(&path))?;
+    let mut temporary = builder.prefix(".skill-sandbox-").tempfile_in(path.parent().unwrap_or(path))?;
     io::copy(content, temporary.as_file_mut())?;
-    temporary.persist(&path)?;
-    Ok(())
+    Ok(temporary)
 }
 
 /// The file to rename over, with links followed and its folder made. `None` for a device or a pipe.

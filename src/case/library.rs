@@ -15,7 +15,7 @@ use crate::document::{self, Node};
 use crate::locale::Locale;
 use crate::mocks::i18n::{self, I18n};
 use crate::script::Hooks;
-use crate::source::{Mistake, Source};
+use crate::source::{Mistake, Place, Source};
 
 pub const SETTINGS_FILES: [&str; 2] = ["skill-sandbox.yaml", "skill-sandbox.yml"];
 
@@ -47,7 +47,16 @@ pub struct Library {
     hooks: Memo<PathBuf, Loaded<Arc<Hooks>>>,
     settings: Memo<PathBuf, Loaded<Arc<Given>>>,
     named: Mutex<BTreeSet<PathBuf>>,
+    variables: Mutex<BTreeSet<HostVariable>>,
     expanded: AtomicUsize,
+}
+
+/// A variable of the host's environment or of a dotenv file, on which a translation depends.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostVariable {
+    /// The file and line that bring it in. It is no `Place`, whose excerpt could show the value.
+    pub origin: Option<(PathBuf, usize)>,
+    pub name: String,
 }
 
 /// The interaction models of one file or folder, each parsed when a case first needs it.
@@ -116,6 +125,17 @@ impl Library {
         let path = identity(path);
         self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         path
+    }
+
+    /// Records that a translation depends on a variable, whose value `convert` must not write unasked.
+    pub fn note_variable(&self, name: &str, place: Option<&Place>) {
+        let origin = place.map(|place| (place.source.path.clone(), place.line()));
+        let variable = HostVariable { origin, name: name.to_owned() };
+        self.variables.lock().unwrap_or_else(PoisonError::into_inner).insert(variable);
+    }
+
+    pub fn variables(&self) -> BTreeSet<HostVariable> {
+        self.variables.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// The canonical paths of the files that others have named so far.

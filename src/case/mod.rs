@@ -14,6 +14,7 @@ mod read_given;
 mod read_matcher;
 mod read_stores;
 mod read_turn;
+pub mod relocate;
 pub mod resources;
 pub mod snapshots;
 pub mod suite;

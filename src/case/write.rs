@@ -14,11 +14,15 @@ pub fn yaml_of_value(value: &Value) -> String {
     yaml(&Node::from_value(Span::default(), value))
 }
 
-/// YAML that reads back as this node.
+/// YAML that reads back as this node. A plain `007` or `1.50` stays as it was typed.
 pub fn yaml(node: &Node) -> String {
+    // The serializer respells numbers and quotes text that looks like one. So such a scalar passes through it as a
+    // word, behind a mark that no text of the node can hold.
+    let mark = format!("typed{}", &blake3::hash(node.to_value().to_string().as_bytes()).to_hex()[..24]);
     // A script that is folded over several lines is hard to read.
     let options = serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX };
-    serde_saphyr::to_string_with_options(&escaped(node, false), options).expect("JSON can always be written as YAML")
+    let text = serde_saphyr::to_string_with_options(&escaped(node, false, &mark), options);
+    text.expect("JSON can always be written as YAML").replace(&mark, "")
 }
 
 /// A turn's input and modifiers, to which the caller adds its expectations.
@@ -103,19 +107,20 @@ fn without_nulls(map: Value) -> Map<String, Value> {
     map
 }
 
-fn escaped(node: &Node, verbatim: bool) -> Value {
+fn escaped(node: &Node, verbatim: bool, mark: &str) -> Value {
     let text = |node: &Node| match node.as_scalar() {
         Some(scalar) if scalar.style == Style::Data && !verbatim => scalar.text.replace("${", "$${"),
         _ => node.text().to_owned(),
     };
     match &node.kind {
         Kind::Scalar(scalar) if scalar.text.contains("${") => text(node).into(),
-        Kind::List(items) => items.iter().map(|item| escaped(item, verbatim)).collect(),
+        Kind::Scalar(scalar) if !scalar.value().is_string() => format!("{mark}{}", scalar.text).into(),
+        Kind::List(items) => items.iter().map(|item| escaped(item, verbatim, mark)).collect(),
         Kind::Map(entries) => {
             let is_script = |key: &Node| VERBATIM.contains(&key.text()) || super::interpolate::is_script_key(node, key);
-            entries.iter().map(|(key, value)| (text(key), escaped(value, verbatim || is_script(key)))).collect()
+            entries.iter().map(|(key, value)| (text(key), escaped(value, verbatim || is_script(key), mark))).collect()
         }
-        Kind::Borrowed(borrowed) => escaped(&borrowed.1, verbatim),
+        Kind::Borrowed(borrowed) => escaped(&borrowed.1, verbatim, mark),
         _ => node.to_value(),
     }
 }

@@ -12,9 +12,10 @@ use super::skill::{SettingsArgs, SkillArgs};
 use super::test;
 use crate::build::Project;
 use crate::case::library::SETTINGS_FILES;
+use crate::case::relocate::relative;
 use crate::case::resources::has_extension;
 use crate::case::write;
-use crate::explore::settings::relative;
+use crate::document::Node;
 use crate::explore::{Exploration, Kind, Options, case_file};
 use crate::locale::Locale;
 use crate::report::text::inert;
@@ -125,7 +126,7 @@ fn write_files(exploration: &Exploration, locales: &[Locale], root: &Path, kept:
         writeln!(anstream::stdout(), "{verb:<10}{}{note}", inert(&shown(path).to_string_lossy()))
     };
     let folder = shown(&root.join(CASES_FOLDER));
-    let mut needed = Map::new();
+    let mut needed = Node::map(Default::default(), []);
     let mut given = Map::from_iter([("locales".to_owned(), json!(locales))]);
     given.extend(exploration.settings.assumed(root));
     let text = write::yaml_of_value(&json!({ "given": given }));
@@ -159,5 +160,5 @@ fn write_files(exploration: &Exploration, locales: &[Locale], root: &Path, kept:
 }
 
 fn shown(path: &Path) -> PathBuf {
-    relative(path, Path::new("."))
+    relative(path, Path::new(".")).into()
 }

@@ -25,13 +25,15 @@ use self::exit::{Exit, Stop};
 
 const AFTER_HELP: &str = "\
 Examples:
+  skill-sandbox init
   skill-sandbox test skill.wasm cases/
   skill-sandbox test my-skill/ cases/ --tag smoke --junit report.xml
   skill-sandbox build my-skill/ -o skill.wasm
+  skill-sandbox simulate my-skill/ 'open number quiz' yes
 
 Exit codes:
   0  every selected case passed
-  1  a case failed
+  1  a case failed, or `explore` found something
   2  bad usage, or a case, model or settings file that cannot be read
   3  the skill cannot be built, loaded or reached
   4  no case was selected
@@ -66,10 +68,14 @@ enum Command {
     #[command(hide = true)]
     Optimise(optimise::Args),
     /// Print the JSON Schema of case files and settings, for editors
+    #[command(after_help = "Examples:\n  skill-sandbox schema > skill-sandbox.schema.json")]
     Schema,
     /// Print the WIT package that components are built against
+    #[command(after_help = "Examples:\n  skill-sandbox wit > skill.wit")]
     Wit,
     /// Print a shell's completion script
+    #[command(after_help = "Examples:\n  source <(skill-sandbox completions bash)\n  \
+                            skill-sandbox completions fish > ~/.config/fish/completions/skill-sandbox.fish")]
     Completions {
         /// The shell to complete for
         shell: clap_complete::Shell,

@@ -97,6 +97,22 @@ impl Node {
         self.as_map()?.iter().find(|(name, _)| name.text() == key).map(|(_, value)| value)
     }
 
+    /// The map with this key set. A new key goes last.
+    pub fn with(&self, key: &str, value: Node) -> Self {
+        let mut entries = self.as_map().unwrap_or_default().to_vec();
+        match entries.iter_mut().find(|(name, _)| name.text() == key) {
+            Some((_, old)) => *old = value,
+            None => entries.push((Self::scalar(self.span, key, Style::Data), value)),
+        }
+        Self { span: self.span, kind: Kind::Map(entries.into()) }
+    }
+
+    /// The map less these keys.
+    pub fn without(&self, keys: &[&str]) -> Self {
+        let kept = self.as_map().unwrap_or_default().iter().filter(|(name, _)| !keys.contains(&name.text()));
+        Self { span: self.span, kind: Kind::Map(kept.cloned().collect()) }
+    }
+
     /// Whether nothing at all was typed here.
     pub fn is_blank(&self) -> bool {
         self.as_scalar().is_some_and(|scalar| scalar.style == Style::Plain && scalar.text.is_empty())

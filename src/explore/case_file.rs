@@ -1,15 +1,17 @@
 //! Findings as case files, each seen to fail before it is kept.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
 use super::stage::{Plan, Step};
 use super::{Error, Exploration, Finding, Kind};
+use crate::atomic;
 use crate::case::library::Library;
 use crate::case::{Case, suite, write};
+use crate::document::Node;
 use crate::report::text::shortened;
 use crate::run::{self, Verdict};
 use crate::source::Source;
@@ -38,7 +40,7 @@ impl Exploration<'_> {
         let case = json!({ "name": name, "tags": ["explore", symptom.kind.name()], "turns": turns });
         let text = format!(
             "# Written by `skill-sandbox explore`. It fails until the fault is fixed, and then guards against it.\n{}",
-            file_text(plan, self.settings.for_folder(folder), vec![case])
+            file_text(plan, &self.settings.for_folder(folder), vec![case])
         );
         let subject = if symptom.kind == Kind::MissingTranslation { &symptom.essence } else { plan.name() };
         let (path, is_new) = place(folder, &stem(&format!("{} {subject}", symptom.kind.name())), &text)?;
@@ -87,19 +89,19 @@ impl Exploration<'_> {
 }
 
 /// A file of cases in the plan's locale and under its seed.
-pub(super) fn file_text(plan: &Plan, settings: Map<String, Value>, cases: Vec<Value>) -> String {
-    let mut given = Map::from_iter([("locale".into(), json!(plan.locale)), ("seed".into(), json!(plan.seed))]);
-    given.extend(settings);
-    write::yaml_of_value(&json!({ "given": given, "cases": cases }))
+pub(super) fn file_text(plan: &Plan, settings: &Node, cases: Vec<Value>) -> String {
+    let data = |value: Value| Node::from_value(settings.span, &value);
+    let given = settings.with("locale", data(json!(plan.locale))).with("seed", data(json!(plan.seed)));
+    write::yaml(&Node::map(settings.span, [("given", given), ("cases", data(cases.into()))]))
 }
 
 /// Writes a file unless there is one. Tells whether it did.
 pub fn create(path: &Path, text: &str) -> io::Result<bool> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()));
-    fs::create_dir_all(path.parent().unwrap_or(path)).map_err(named)?;
-    match fs::File::create_new(path) {
-        Ok(mut file) => file.write_all(text.as_bytes()).map(|()| true).map_err(named),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+    match atomic::create(path, text.as_bytes()) {
+        Ok(()) => Ok(true),
+        // The same kind of error comes of a file that stands where the folder should.
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() => Ok(false),
         Err(error) => Err(named(error)),
     }
 }

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::globals::{Comparison, Mark};
 use super::stage::Plan;
 use super::{Error, Exploration, case_file};
+use crate::document::Node;
 use crate::locale::Locale;
 
 const HEADER: &str =
@@ -17,16 +18,11 @@ const HEADER: &str =
 impl Exploration<'_> {
     /// Writes the cases of one locale, unless there is such a file. Gives the number of cases, all seen to pass.
     /// `settings` is what the file's `given` needs.
-    pub fn write_first_cases(
-        &self,
-        locale: Locale,
-        path: &Path,
-        settings: &Map<String, Value>,
-    ) -> Result<usize, Error> {
+    pub fn write_first_cases(&self, locale: Locale, path: &Path, settings: &Node) -> Result<usize, Error> {
         let plans = self.most_telling(locale);
         let mut cases = plans.iter().map(|plan| self.case(plan)).collect::<Result<Vec<_>, _>>()?;
         while let Some(plan) = plans.first().filter(|_| !cases.is_empty()) {
-            let text = HEADER.to_owned() + &case_file::file_text(plan, settings.clone(), cases.clone());
+            let text = HEADER.to_owned() + &case_file::file_text(plan, settings, cases.clone());
             if !case_file::create(path, &text)? {
                 return Ok(0);
             }

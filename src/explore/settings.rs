@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
@@ -12,11 +12,11 @@ use serde_json::{Map, Value, json};
 use super::clues::Clues;
 use super::{Error, variables};
 use crate::case::library::{Flags, Library};
+use crate::case::relocate::{self, real};
 use crate::case::{Given, write};
 use crate::document::Node;
+use crate::source::Span;
 
-/// Where `given` names a file.
-const PATHS: [&str; 4] = ["/model", "/hooks", "/i18n", "/i18n/resources"];
 const TRANSLATIONS: [&str; 8] = [
     "strings.json",
     "i18n.json",
@@ -31,10 +31,10 @@ const TRANSLATIONS: [&str; 8] = [
 const MAX_STORES: usize = 32;
 
 pub struct Settings {
-    /// The user's `skill-sandbox.yaml`, and its `given`. All paths here are absolute.
+    /// The user's `skill-sandbox.yaml`, as a real path, and its `given`.
     file: Option<PathBuf>,
-    own: Value,
-    /// From the command line, and from looking around the project.
+    own: Node,
+    /// From the command line, and from looking around the project. Its paths are absolute.
     added: Value,
     /// As the user gave them, with nothing worked out.
     pub original: Arc<Given>,
@@ -47,18 +47,15 @@ pub struct Settings {
 impl Settings {
     /// `file` is where `original` came from, and `code` is the skill's folder of source or its component.
     pub fn new(library: &Library, file: Option<PathBuf>, original: Arc<Given>, code: &Path) -> Result<Self, Error> {
-        let file = file.map(|file| absolute(&file));
-        let mut own = json!({});
-        if let Some(file) = &file
-            && let Some(given) = library.document(file)?.1.get("given").filter(|given| !given.is_blank())
-        {
-            own = as_data(given, false);
-            map_paths(&mut own, |path| absolute(&file.with_file_name("").join(path)));
-        }
+        let file = file.map(|file| real(&file));
+        let root = file.as_ref().map(|file| library.document(file)).transpose()?;
+        let own = root.and_then(|(_, root)| root.get("given").cloned()).unwrap_or_else(nothing);
         let mut added = json!({});
-        let models = original.models.as_ref().map(|models| absolute(models.path()));
-        if let Some(models) = models.as_ref().map(|path| text(path)).filter(|models| own["model"] != *models) {
-            added["model"] = models.into();
+        let models = original.models.as_ref().map(|models| real(models.path()));
+        let named =
+            file.as_ref().zip(own.get("model")).map(|(file, path)| real(&file.with_file_name("").join(path.text())));
+        if let Some(models) = models.as_ref().filter(|_| models != named) {
+            added["model"] = models.to_string_lossy().into();
         }
         let mut unset_variables = variables::named_in(code);
         unset_variables.retain(|name| original.environment().iter().all(|(set, _)| set != name));
@@ -66,7 +63,7 @@ impl Settings {
             unset_variables.remove(&name);
             added["env"][name] = value.into();
         }
-        let code = absolute(code);
+        let code = real(code);
         let beside = [Some(&*code), code.parent(), models.as_deref().and_then(Path::parent)].into_iter().flatten();
         let candidates = beside.flat_map(|folder| TRANSLATIONS.map(|name| folder.join(name)));
         let translations = candidates.filter(|path| path.exists()).rev().collect();
@@ -75,7 +72,8 @@ impl Settings {
 
     pub fn load(&self) -> Result<Arc<Given>, Error> {
         let mut file = tempfile::Builder::new().suffix(".yaml").tempfile()?;
-        file.write_all(write::yaml_of_value(&json!({ "given": self.over(self.own.clone()) })).as_bytes())?;
+        let given = self.over(&self.own, &file.path().with_file_name(""));
+        file.write_all(write::yaml(&Node::map(given.span, [("given", given)])).as_bytes())?;
         let flags =
             Flags { config: Some(file.path().into()), seed: Some(self.original.mocks.seed), ..Flags::default() };
         Ok(Library::new(flags)?.settings(file.path())?)
@@ -98,7 +96,7 @@ impl Settings {
     /// The new settings, if the project has a file that reads as i18next resources.
     pub fn find_translations(&mut self) -> Option<Arc<Given>> {
         while let Some(path) = self.translations.pop() {
-            self.added["i18n"] = text(&path).into();
+            self.added["i18n"] = path.to_string_lossy().into();
             if let Ok(given) = self.load() {
                 return Some(given);
             }
@@ -113,20 +111,20 @@ impl Settings {
 
     /// What was worked out, with paths from this folder.
     pub fn assumed(&self, folder: &Path) -> Map<String, Value> {
-        relative_to(self.over(json!({})), folder)
+        self.over(&nothing(), folder).to_value().as_object().cloned().unwrap_or_default()
     }
 
     /// The `given` that a case file in this folder needs.
-    pub fn for_folder(&self, folder: &Path) -> Map<String, Value> {
-        let folder = absolute(folder);
+    pub fn for_folder(&self, folder: &Path) -> Node {
+        let folder = real(folder);
         let existing = folder.ancestors().find(|folder| folder.is_dir()).unwrap_or(&folder);
-        let inherits = Library::default().settings_file(existing).map(|file| absolute(&file)) == self.file;
-        let mut given = relative_to(self.over(if inherits { json!({}) } else { self.own.clone() }), &folder);
-        given.retain(|key, _| !matches!(&**key, "locale" | "locales" | "seed"));
-        given
+        let inherits = Library::default().settings_file(existing).map(|file| real(&file)) == self.file;
+        let own = if inherits { nothing() } else { self.own.clone() };
+        self.over(&own, &folder).without(&["locale", "locales", "seed"])
     }
 
-    fn over(&self, mut given: Value) -> Value {
+    /// What was worked out over these settings of the user's, for a file in `folder`.
+    fn over(&self, own: &Node, folder: &Path) -> Node {
         let mut layer = self.added.clone();
         json_patch::merge(&mut layer, &self.clues.settings(self.original.mocks.persistence.is_none()).into());
         // `persistence` sets Alexa-hosted's variables itself.
@@ -143,56 +141,20 @@ impl Settings {
             }
         }
         layer.as_object_mut().into_iter().for_each(|layer| layer.retain(|_, value| *value != json!({})));
-        json_patch::merge(&mut given, &layer);
-        given
+        let from = self.file.as_deref().and_then(Path::parent).unwrap_or(folder);
+        relocate::given(&merged(own, &layer), from, folder)
     }
 }
 
-/// Variables and the fields of a user are text however they look, and `$${` has been an escape.
-fn as_data(node: &Node, is_text: bool) -> Value {
-    if let Some(entries) = node.as_map() {
-        let holds_text = |key: &Node| is_text || matches!(key.text(), "env" | "address" | "profile" | "headers");
-        return entries.iter().map(|(key, value)| (key.text(), as_data(value, holds_text(key)))).collect();
-    }
-    match (node.as_list(), node.to_value()) {
-        (Some(items), _) => items.iter().map(|item| as_data(item, false)).collect(),
-        (None, value) if value.is_string() || is_text && !value.is_null() => node.text().replace("$${", "${").into(),
-        (None, value) => value,
-    }
+fn nothing() -> Node {
+    Node::map(Span::default(), [])
 }
 
-fn map_paths(given: &mut Value, change: impl Fn(&Path) -> PathBuf) {
-    for pointer in PATHS {
-        if let Some(Value::String(path)) = given.pointer_mut(pointer) {
-            *path = text(&change(Path::new(path)));
-        }
-    }
-}
-
-fn relative_to(mut given: Value, folder: &Path) -> Map<String, Value> {
-    map_paths(&mut given, |path| relative(path, folder));
-    given.as_object().cloned().unwrap_or_default()
-}
-
-/// The way from a folder to a path.
-pub fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let (path, folder) = (absolute(path), absolute(folder));
-    let shared = path.components().zip(folder.components()).take_while(|(one, other)| one == other).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
-    let way = PathBuf::from_iter(up.chain(path.components().skip(shared)));
-    if way.as_os_str().is_empty() { ".".into() } else { way }
-}
-
-/// With links followed, as far as the path exists.
-fn absolute(path: &Path) -> PathBuf {
-    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let resolve = |existing: &Path| {
-        let rest = path.strip_prefix(existing).ok()?.components();
-        Some(PathBuf::from_iter(existing.canonicalize().ok()?.components().chain(rest)))
-    };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
-}
-
-fn text(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+/// A merge patch that leaves the rest as it was typed.
+fn merged(node: &Node, patch: &Value) -> Node {
+    let Some(patch) = patch.as_object() else { return Node::from_value(node.span, patch) };
+    let empty = Node::map(node.span, []);
+    let merge =
+        |map: Node, (key, value): (&String, &Value)| map.with(key, merged(map.get(key).unwrap_or(&empty), value));
+    patch.iter().fold(node.without(&[]), merge)
 }

@@ -134,7 +134,7 @@ fn a_key_that_one_language_lacks_is_found_and_its_case_carries_the_settings() {
     let run = folder.run(&["explore", &skill, "--config", "settings/quiz.yaml", "--out", "found", "--budget", "500"]);
     run.fails(&["missing translation `GOODBYE` for `de-DE`", "1 finding, 0 gaps"]);
     let case = folder.read("found/missing-translation-goodbye.yaml");
-    assert!(case.contains("i18n: ../settings/strings.json") && case.contains("007"), "{case}");
+    assert!(case.contains("i18n: ../settings/strings.json") && case.contains("PIN: 007\n"), "{case}");
     folder.test(&skill, &["found"]).fails(&["0 passed, 1 failed"]);
 
     folder.write("settings/strings.json", strings);

@@ -3,14 +3,13 @@
 mod plan;
 
 use std::fmt::Write as _;
-use std::fs::{self, File};
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use self::plan::Plan;
 use super::exit::{Exit, Stop};
 use super::skill::SettingsArgs;
-use crate::case::library::{Flags, Library};
+use crate::atomic;
+use crate::case::library::{Flags, HostVariable, Library};
 use crate::case::resources::has_extension;
 use crate::case::suite;
 use crate::report::text::inert;
@@ -30,6 +29,10 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 
+    /// Write the present values of the environment's and dotenv files' variables that the tests use, secrets included
+    #[arg(long)]
+    inline_variables: bool,
+
     #[command(flatten)]
     settings: SettingsArgs,
 }
@@ -40,7 +43,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let suite = suite::load(&args.paths, &library)?;
     let sources = || suite.translations.iter().map(|translation| translation.source.path.as_path());
     refuse(
-        sources().filter(|path| has_extension(path, &PROGRAMS)),
+        sources().filter(|path| has_extension(path, &PROGRAMS)).map(quoted),
         "is a Mocha test, which is a program and cannot be converted",
         "`skill-sandbox test` runs it as it is; name only the other files",
     )?;
@@ -48,15 +51,21 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         let reason = "found no test of Botium, Bespoken, alexa-tester or `ask dialog`";
         return Err(Stop::Because(Exit::NothingSelected, reason.into()));
     }
+    refuse(
+        library.variables().iter().filter(|_| !args.inline_variables).map(described),
+        "would have its present value written into the case files",
+        "`--inline-variables` allows it; give any secret a stand-in value first",
+    )?;
     let files = Plan::new(&library, &args.paths, &args.output)?.files(&suite)?;
     refuse(
-        files.keys().map(PathBuf::as_path).filter(|path| path.symlink_metadata().is_ok()),
+        files.keys().filter(|path| path.symlink_metadata().is_ok()).map(|path| quoted(path)),
         "already exists",
         "remove it, or choose another folder",
     )?;
     let mut report = String::new();
     for (path, content) in &files {
-        create(path, content).map_err(|error| Stop::usage(format!("cannot write `{}`: {error}", path.display())))?;
+        atomic::create(path, content.as_bytes())
+            .map_err(|error| Stop::usage(format!("cannot write `{}`: {error}", path.display())))?;
         let _ = writeln!(report, "wrote {}", inert(&path.to_string_lossy()));
     }
     let count = suite.translations.len();
@@ -64,13 +73,17 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     super::print(report.as_bytes())
 }
 
-/// Stops if there is any such file, and names each.
-fn refuse<'a>(paths: impl Iterator<Item = &'a Path>, complaint: &str, hint: &str) -> Result<(), Stop> {
-    let lines = String::from_iter(paths.map(|path| format!("`{}` {complaint}\n", path.display())));
-    if lines.is_empty() { Ok(()) } else { Err(Stop::usage(format!("{lines}nothing was written\nhint: {hint}"))) }
+fn quoted(path: &Path) -> String {
+    format!("`{}`", path.display())
 }
 
-fn create(path: &Path, content: &str) -> std::io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    File::create_new(path)?.write_all(content.as_bytes())
+fn described(HostVariable { origin, name }: &HostVariable) -> String {
+    let origin = origin.as_ref().map(|(path, line)| format!(" ({}:{line})", path.display())).unwrap_or_default();
+    format!("the variable `{name}`{origin}")
+}
+
+/// Stops if there is any such thing, and names each.
+fn refuse(things: impl Iterator<Item = String>, complaint: &str, hint: &str) -> Result<(), Stop> {
+    let lines = String::from_iter(things.map(|thing| format!("{thing} {complaint}\n")));
+    if lines.is_empty() { Ok(()) } else { Err(Stop::usage(format!("{lines}nothing was written\nhint: {hint}"))) }
 }

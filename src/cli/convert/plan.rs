@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::case::library::{Library, SETTINGS_FILES};
+use crate::case::relocate::{self, real, relative};
 use crate::case::suite::Suite;
 use crate::case::{Case, write};
 use crate::cli::exit::Stop;
-use crate::document::{self, Kind, Node, Style};
+use crate::document::{self, Node};
 use crate::formats::Translation;
 use crate::report::text::inert;
 use crate::source::Source;
@@ -53,8 +53,9 @@ impl<'a> Plan<'a> {
             let message = format!("tests with different settings would meet in `{}`", folder.display());
             return Err(Stop::usage(message + "\nhint: convert each path into a folder of its own"));
         }
-        let mut given = moved(root.get("given"), source, folder);
-        let mut set = |key: &str, value: Value| given = with(&given, key, Node::from_value(root.span, &value));
+        let moved = |given: &Node| relocate::given(given, &source.resolve(""), folder);
+        let mut given = root.get("given").map_or_else(|| Node::map(root.span, []), moved);
+        let mut set = |key: &str, value: Value| given = given.with(key, Node::from_value(root.span, &value));
         let flags = self.library.flags();
         let is_set_outside = match &settings {
             Some(file) => self.library.document(file)?.1.get("given").is_some_and(|given| given.get("model").is_some()),
@@ -76,11 +77,11 @@ impl<'a> Plan<'a> {
             set("hooks", relative(hooks, folder).into());
         }
         let move_case = |case: &Node| match case.get("given") {
-            Some(own) => with(case, "given", moved(Some(own), source, folder)),
+            Some(own) => case.with("given", moved(own)),
             None => case.clone(),
         };
         let listed = root.get("cases").and_then(Node::as_list).unwrap_or_default();
-        let root = with(&with(root, "given", given), "cases", Node::list(root.span, listed.iter().map(move_case)));
+        let root = root.with("given", given).with("cases", Node::list(root.span, listed.iter().map(move_case)));
         let origin = inert(&relative(&source.path, folder)).into_owned();
         let written = Source::new(&path, format!("# Converted from {origin}\n{}", write::yaml(&root)));
         // A tree that is within the limits as JSON can be too deep as branches.
@@ -117,7 +118,10 @@ impl<'a> Plan<'a> {
                 continue;
             }
             let text = match wanted {
-                Some(file) => moved_settings(&self.library.document(file)?, folder),
+                Some(file) => {
+                    let (source, root) = self.library.document(file)?;
+                    relocate::settings_file(&source, &root, folder)
+                }
                 None => "given: {}\n".to_owned(),
             };
             let path = folder.join(SETTINGS_FILES[0]);
@@ -127,68 +131,4 @@ impl<'a> Plan<'a> {
         }
         Ok(())
     }
-}
-
-/// The nodes of a `given` that name files.
-fn paths_in(given: &Node) -> impl Iterator<Item = &Node> {
-    let resources = given.get("i18n").map(|i18n| i18n.get("resources").unwrap_or(i18n));
-    [given.get("model"), given.get("hooks"), resources].into_iter().flatten().filter(|node| node.as_scalar().is_some())
-}
-
-/// A translation's `given`, for a file in `folder`.
-fn moved(given: Option<&Node>, source: &Source, folder: &Path) -> Node {
-    let given = given.cloned().unwrap_or_else(|| Node::map(Default::default(), []));
-    ["model", "hooks", "i18n"].into_iter().fold(given.clone(), |moved, key| match given.get(key) {
-        Some(node) if node.as_scalar().is_some() => {
-            with(&moved, key, Node::scalar(node.span, &relative(&source.resolve(node.text()), folder), Style::Data))
-        }
-        _ => moved,
-    })
-}
-
-/// A settings file for `folder`. Only its paths change, so comments and the spelling of values stay.
-fn moved_settings((source, root): &(Arc<Source>, Node), folder: &Path) -> String {
-    let mut paths = Vec::from_iter(root.get("given").into_iter().flat_map(paths_in));
-    paths.sort_by_key(|node| node.span);
-    paths.dedup_by_key(|node| node.span);
-    let mut text = source.text.clone();
-    for node in paths.into_iter().rev() {
-        text.replace_range(node.span.range(), &json!(relative(&source.resolve(node.text()), folder)).to_string());
-    }
-    text
-}
-
-/// The map with this key set. A new key goes first.
-fn with(map: &Node, key: &str, value: Node) -> Node {
-    let mut entries = map.as_map().unwrap_or_default().to_vec();
-    match entries.iter_mut().find(|(name, _)| name.text() == key) {
-        Some((_, old)) => *old = value,
-        None => entries.insert(0, (Node::scalar(map.span, key, Style::Data), value)),
-    }
-    Node { span: map.span, kind: Kind::Map(entries.into()) }
-}
-
-/// How a file in `folder` names `path`, with `/` on every system.
-fn relative(path: &Path, folder: &Path) -> String {
-    let (path, folder) = (real(path), real(folder));
-    let common = path.components().zip(folder.components()).take_while(|(one, other)| one == other).count();
-    let up = folder.components().skip(common).map(|_| Component::ParentDir);
-    let way = PathBuf::from_iter(up.chain(path.components().skip(common)));
-    Some(way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-        .filter(|way| !way.is_empty())
-        .unwrap_or(".".into())
-}
-
-/// Absolute and with links followed, even if its end does not exist yet.
-fn real(path: &Path) -> PathBuf {
-    let mut real = fs::canonicalize(".").unwrap_or_default();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(part);
-            real = fs::canonicalize(&real).unwrap_or(real);
-        }
-    }
-    real
 }

@@ -12,8 +12,8 @@ pub use self::telling::{counted, gaps, listed};
 use super::exit::{Exit, Stop};
 use super::skill::SkillArgs;
 use super::test;
+use crate::case::relocate::relative;
 use crate::case::units;
-use crate::explore::settings::relative;
 use crate::explore::{self, Options};
 use crate::locale::Locale;
 use crate::report::failure::Rerun;
@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     };
     let here = Path::new(".");
     let beside_settings =
-        survey.settings_file.as_ref().map(|file| relative(&file.with_file_name(DEFAULT_FOLDER), here));
+        survey.settings_file.as_ref().map(|file| relative(&file.with_file_name(DEFAULT_FOLDER), here).into());
     let folder = args.out.clone().or(beside_settings).unwrap_or(DEFAULT_FOLDER.into());
     if folder.is_file() {
         return Err(Stop::usage(format!("`{}` is a file\nhint: `--out` names a folder", folder.display())));

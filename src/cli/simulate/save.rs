@@ -1,6 +1,6 @@
 //! `/save`: the conversation as a case file, which is tried out before it is written.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::Path;
 
@@ -80,7 +80,7 @@ impl Recording {
         }
         let written = match overwrite {
             Overwrite::Allowed => atomic::write(path, text.as_bytes()),
-            Overwrite::Never => File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())),
+            Overwrite::Never => atomic::create(path, text.as_bytes()),
         };
         written.map_err(cannot_write(path))?;
         let verdict = match self.first_failure {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use super::{Loaded, comma_list, text, unquoted};
+use crate::case::library::Library;
 use crate::document::{self, Kind, Node, Reader};
-use crate::source::{Mistake, Source};
+use crate::source::{Mistake, Place, Source, Span};
 use crate::suggest;
 
 pub const FILE_NAMES: [&str; 2] = ["skill-testing.json", "testing.json"];
@@ -44,14 +44,17 @@ pub struct ConfigFile {
     source: Arc<Source>,
     root: Node,
     /// Of the dotenv file that it names.
-    pub variables: IndexMap<String, String>,
+    variables: IndexMap<String, (String, Place)>,
+    /// For each setting, the variables that went into it.
+    inputs: IndexMap<String, Vec<(String, Span)>>,
 }
 
 /// The settings of one test file.
 pub struct Config<'a> {
     /// Innermost first.
     layers: Vec<(Arc<Source>, Node)>,
-    pub file: Option<&'a ConfigFile>,
+    file: Option<&'a ConfigFile>,
+    library: &'a Library,
     pub mistakes: Vec<Mistake>,
 }
 
@@ -74,7 +77,7 @@ impl ConfigFile {
     }
 
     /// `None` where nothing is replaced.
-    pub fn find_and_replace(&self, original: &str) -> Loaded<Option<String>> {
+    pub fn find_and_replace(&self, original: &str, library: &Library) -> Loaded<Option<String>> {
         let mut reader = Reader::new(&self.source);
         let mut replaced: Option<String> = None;
         for (find, with) in self.root.get("findReplace").map(|pairs| reader.map(pairs)).unwrap_or_default() {
@@ -88,10 +91,21 @@ impl ConfigFile {
                         format!("this makes a test larger than the limit of {} MiB", MAX_REPLACED_BYTES >> 20),
                     );
                 }
-                _ => replaced = Some(current.replace(found, new)),
+                _ => {
+                    self.note_inputs("findReplace", with, library);
+                    replaced = Some(current.replace(found, new));
+                }
             }
         }
         if reader.mistakes.is_empty() { Ok(replaced) } else { Err(reader.mistakes) }
+    }
+
+    /// Of the variables that went into this part of a setting.
+    fn note_inputs(&self, setting: &str, part: &Node, library: &Library) {
+        let inputs = self.inputs.get(setting).into_iter().flatten();
+        for (name, span) in inputs.filter(|(_, span)| part.as_scalar().is_none() || *span == part.span) {
+            library.note_variable(name, Some(&self.source.place(*span)));
+        }
     }
 
     fn load(path: &Path) -> Loaded<Self> {
@@ -101,22 +115,38 @@ impl ConfigFile {
         if let Some(named) = root.get("env") {
             let beside = Some(source.resolve(named.text())).filter(|path| path.exists());
             let file = Source::read(&beside.unwrap_or_else(|| named.text().into()));
-            variables = dotenv(&file.map_err(|mistake| vec![mistake.or_at(&source.place(named.span))])?.text);
+            variables = dotenv(&file.map_err(|mistake| vec![mistake.or_at(&source.place(named.span))])?);
         }
-        let variable = |name: &str| std::env::var(name).ok().or_else(|| variables.get(name).cloned());
+        let variable = |name: &str| std::env::var(name).ok().or_else(|| Some(variables.get(name)?.0.clone()));
         let mut reader = Reader::new(&source);
+        let mut inputs = IndexMap::<String, Vec<_>>::new();
         let settings = reader.map(&root).iter().map(|(name, value)| {
-            let overridden = variable(name.text()).filter(|_| value.as_scalar().is_some());
-            (name.clone(), overridden.map_or_else(|| expanded(value, &variable), |new| text(value.span, &new)))
+            let inputs = inputs.entry(name.text().to_owned()).or_default();
+            let mut take = |name: &str, span| {
+                inputs.push((name.to_owned(), span));
+                variable(name).unwrap_or_default()
+            };
+            let is_overridden = value.as_scalar().is_some() && variable(name.text()).is_some();
+            let value = if is_overridden {
+                text(value.span, &take(name.text(), value.span))
+            } else {
+                expanded(value, &mut take)
+            };
+            (name.clone(), value)
         });
         let root = Node { span: root.span, kind: Kind::Map(settings.collect()) };
-        if reader.mistakes.is_empty() { Ok(Self { source, root, variables }) } else { Err(reader.mistakes) }
+        if reader.mistakes.is_empty() { Ok(Self { source, root, variables, inputs }) } else { Err(reader.mistakes) }
     }
 }
 
 impl<'a> Config<'a> {
     /// `document` is the one that holds `configuration`, in the file of `reader`.
-    pub fn new(reader: &mut Reader, document: Option<&Node>, file: Option<&'a ConfigFile>) -> Self {
+    pub fn new(
+        reader: &mut Reader,
+        document: Option<&Node>,
+        file: Option<&'a ConfigFile>,
+        library: &'a Library,
+    ) -> Self {
         let mut layers = Vec::new();
         for (name, own) in document.and_then(Node::as_map).unwrap_or_default() {
             if name.text() != "configuration" {
@@ -138,7 +168,7 @@ impl<'a> Config<'a> {
             let mistake = Mistake::at(source.place(name.span), format!("unknown setting `{}`", name.text()));
             Some(mistake.hint(format!("did you mean `{meant}`?")))
         });
-        Self { mistakes: mistakes.collect(), layers, file }
+        Self { mistakes: mistakes.collect(), layers, file, library }
     }
 
     /// Reads the innermost setting with one of these names. Mistakes point into the file that holds it.
@@ -146,9 +176,15 @@ impl<'a> Config<'a> {
         let mut settings = self
             .layers
             .iter()
-            .flat_map(|(source, layer)| names.iter().filter_map(move |name| Some((source, layer.get(name)?))));
+            .flat_map(|(source, layer)| names.iter().filter_map(move |name| Some((source, *name, layer.get(name)?))));
         let is_unset = |node: &Node| node.is_null() || node.as_scalar().is_some_and(|scalar| scalar.text.is_empty());
-        let (source, node) = settings.next().filter(|(_, node)| !is_unset(node))?;
+        let (source, name, node) = settings.next()?;
+        if let Some(file) = self.file.filter(|file| Arc::ptr_eq(&file.source, source)) {
+            file.note_inputs(name, node, self.library);
+        }
+        if is_unset(node) {
+            return None;
+        }
         let mut reader = Reader::new(source);
         let value = read(&mut reader, node);
         self.mistakes.append(&mut reader.mistakes);
@@ -161,6 +197,13 @@ impl<'a> Config<'a> {
 
     pub fn list(&mut self, name: &str) -> Vec<String> {
         self.read(&[name], |reader, node| Some(names(reader, node))).unwrap_or_default()
+    }
+
+    /// The variables of the dotenv file, which the skill sees.
+    pub fn environment(&self) -> IndexMap<&str, &str> {
+        let variables = self.file.into_iter().flat_map(|file| &file.variables);
+        let noted = variables.inspect(|(name, (_, place))| self.library.note_variable(name, Some(place)));
+        noted.map(|(name, (value, _))| (name.as_str(), value.as_str())).collect()
     }
 
     /// The folder that the settings' paths are relative to. An empty one is the current folder.
@@ -182,37 +225,35 @@ pub fn misspelt(typed: &str, known: &[&'static str]) -> Option<&'static str> {
     (!known.contains(&typed)).then(|| suggest::nearest(typed, known.iter().copied()).filter(is_slip))?
 }
 
-/// With each `${NAME}` put in. One that is not set is empty.
-fn expanded(node: &Node, variable: &impl Fn(&str) -> Option<String>) -> Node {
-    fn expand(value: &mut Value, variable: &impl Fn(&str) -> Option<String>) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| expand(item, variable)),
-            Value::Object(map) => map.values_mut().for_each(|item| expand(item, variable)),
-            Value::String(text) => {
-                let (mut done, mut rest) = (String::new(), text.as_str());
-                while let Some((before, after)) = rest.split_once("${")
-                    && let Some((name, after)) = after.split_once('}')
-                {
-                    done.extend([before, &variable(name).unwrap_or_default()]);
-                    rest = after;
-                }
-                *text = done + rest;
-            }
-            _ => {}
+/// With each `${NAME}` put in.
+fn expanded(node: &Node, variable: &mut impl FnMut(&str, Span) -> String) -> Node {
+    let kind = match &node.kind {
+        Kind::List(items) => Kind::List(items.iter().map(|item| expanded(item, variable)).collect()),
+        Kind::Map(entries) => {
+            Kind::Map(entries.iter().map(|(key, value)| (key.clone(), expanded(value, variable))).collect())
         }
-    }
-    let mut value = node.to_value();
-    expand(&mut value, variable);
-    if value == node.to_value() { node.clone() } else { Node::from_value(node.span, &value) }
+        _ if node.text().contains("${") => {
+            let (mut done, mut rest) = (String::new(), node.text());
+            while let Some((before, after)) = rest.split_once("${")
+                && let Some((name, after)) = after.split_once('}')
+            {
+                done.extend([before, &variable(name, node.span)]);
+                rest = after;
+            }
+            return text(node.span, &(done + rest));
+        }
+        other => other.clone(),
+    };
+    Node { span: node.span, kind }
 }
 
-fn dotenv(text: &str) -> IndexMap<String, String> {
-    let assignments =
-        text.lines().map(str::trim).filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
-    let variable = |(name, value): (&str, &str)| {
+fn dotenv(source: &Arc<Source>) -> IndexMap<String, (String, Place)> {
+    let variable = |(line, number): (&str, usize)| {
+        let (name, value) = Some(line.trim()).filter(|line| !line.starts_with('#'))?.split_once('=')?;
         let value = value.trim();
         let single_quoted = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-        (name.trim_start_matches("export ").trim().to_owned(), single_quoted.unwrap_or(unquoted(value)).to_owned())
+        let value = single_quoted.unwrap_or(unquoted(value)).to_owned();
+        Some((name.trim_start_matches("export ").trim().to_owned(), (value, source.place_at(number, 1))))
     };
-    assignments.map(variable).collect()
+    source.text.lines().zip(1..).filter_map(variable).collect()
 }

@@ -46,7 +46,7 @@ pub fn read(config: &mut Config, file: &Candidate) -> Loaded<Setup> {
         ("skillId", config.text("applicationId").map(Value::from)),
         ("user", user(config, &settings.mocks.account.permissions)),
         ("device", Some(device(config))),
-        ("env", config.file.filter(|file| !file.variables.is_empty()).map(|file| json!(file.variables))),
+        ("env", Some(config.environment()).filter(|variables| !variables.is_empty()).map(|variables| json!(variables))),
     ];
     for (name, value) in fields {
         value.into_iter().for_each(|value| given[name] = value);

@@ -74,7 +74,7 @@ impl Bespoken {
         let mut documents = documents.iter().filter(|document| !document.is_blank()).peekable();
         let mut reader = Reader::new(&source);
         let own = documents.next_if(|first| first.get("configuration").is_some());
-        let mut config = Config::new(&mut reader, own, config_file.as_deref());
+        let mut config = Config::new(&mut reader, own, config_file.as_deref(), file.library);
         let setup = given::read(&mut config, file)?;
         let documents = documents.enumerate();
         let tests =
@@ -111,7 +111,7 @@ fn is_native(documents: &[Node]) -> bool {
 /// `findReplace` works on the text, so reports show the lines as they are after it.
 fn documents(file: &Candidate, config_file: Option<&ConfigFile>) -> Loaded<(Arc<Source>, Vec<Node>)> {
     let source = file.source()?;
-    let replaced = config_file.map(|config| config.find_and_replace(&source.text)).transpose()?.flatten();
+    let replaced = config_file.map(|config| config.find_and_replace(&source.text, file.library)).transpose()?.flatten();
     if let (None, Ok(documents)) = (&replaced, file.documents()) {
         return Ok((source.clone(), documents.to_vec()));
     }

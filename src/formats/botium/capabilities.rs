@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::vocabulary::{self, Extension, MATCHING_MODES};
+use crate::case::library::Library;
 use crate::document;
 use crate::source::{Mistake, Place, Source};
 use crate::suggest;
@@ -33,7 +34,7 @@ pub struct Capabilities {
 
 impl Capabilities {
     /// Each layer over the one before it, as if Botium were started in `folder`.
-    pub fn load(folder: &Path) -> Result<Self, Vec<Mistake>> {
+    pub fn load(folder: &Path, library: &Library) -> Result<Self, Vec<Mistake>> {
         let mut capabilities = Self::defaults(folder);
         let mut files = variants(&folder.join(CONFIG_FILE));
         if let Some(named) = env::var_os("BOTIUM_CONFIG").filter(|named| !named.is_empty()).map(PathBuf::from) {
@@ -49,7 +50,9 @@ impl Capabilities {
         }
         for (name, value) in env::vars_os() {
             if let Some((name, value)) = name.to_str().and_then(|name| name.strip_prefix("BOTIUM_")).zip(value.to_str())
+                && name != "CONFIG"
             {
+                library.note_variable(&format!("BOTIUM_{name}"), None);
                 capabilities.places.remove(name);
                 capabilities.set(name, value.into());
             }

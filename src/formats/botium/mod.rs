@@ -70,7 +70,7 @@ impl Botium {
         let settings_folder = configured.clone().unwrap_or_default();
         let capabilities = self.capabilities.get(settings_folder.clone(), || {
             file.library.note(&settings_folder.join(CONFIG_FILE));
-            Capabilities::load(&settings_folder).map(Arc::new)
+            Capabilities::load(&settings_folder, file.library).map(Arc::new)
         })?;
         let is_left_out = !file.is_explicit() && project::is_skipped_file(file.path);
         let (source, script) = match form {

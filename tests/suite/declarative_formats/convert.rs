@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{MODEL, run_both_ways, says, settings};
-use crate::support::{Folder, probe};
+use crate::support::{Folder, Run, probe, repo};
 
 const BESPOKEN: &str = "- test: orders\n- LaunchRequest: Tea\n- Order drink=007:\n  - cardTitle: undefined\n";
 const TREE: &str = r#"{"requestType": "LaunchRequest"}"#;
@@ -57,6 +57,54 @@ fn botium_scripts_take_their_support_code_along() {
     ]);
     run_both_ways(&folder, &probe(), "tests", &["--model", "model.json"]).fails(&["1 passed, 1 failed"]);
     folder.run(&["convert", "tests", "-o", "out"]).exits(0, &["out/right.convo.hooks.js"]);
+}
+
+#[test]
+fn variables_are_only_written_on_request() {
+    let config = r#"{
+        "env": "vars",
+        "accessToken": "Bearer ${TOKEN}",
+        "userId": "overridden",
+        "findReplace": { "GREETING": "${WORD}", "NOWHERE": "${UNUSED}" },
+        "virtualDeviceToken": "${UNUSED}"
+    }"#;
+    let folder = Folder::new(&[
+        ("test/a.yml", "- LaunchRequest: GREETING\n"),
+        ("testing.json", config),
+        ("vars", "# keys\nAPI_KEY=secret-1\n"),
+        ("skill-sandbox.yaml", &settings(json!({ "LaunchRequest": says("secret-4", false) }))),
+    ]);
+    let variables = [("TOKEN", "secret-2"), ("userId", "secret-3"), ("WORD", "secret-4"), ("UNUSED", "secret-5")];
+    let convert =
+        |flags: &[&str]| Run::of(folder.command(&["convert", "test", "-o", "out"]).args(flags).envs(variables));
+    let named =
+        ["`API_KEY` (vars:2)", "`TOKEN` (testing.json:3)", "`userId` (testing.json:4)", "`WORD` (testing.json:5)"];
+    convert(&[]).exits(2, &named).lacks(&["secret-", "UNUSED"]);
+    assert!(!folder.path("out").exists());
+    convert(&["--inline-variables"]).exits(0, &[]);
+    assert!(folder.read("out/a.yaml").contains("Bearer secret-2"));
+    folder.test(&probe(), &["out"]).passes(1);
+}
+
+#[test]
+fn botiums_variables_are_only_written_on_request() {
+    let folder = Folder::new(&[
+        ("tests/a.convo.txt", "a\n\n#me\nLaunchRequest\n\n#bot\n$env(WORD)\n"),
+        ("botium.json", r#"{"botium": {"Capabilities": {"SCRIPTING_ENABLE_MEMORY": true}}}"#),
+    ]);
+    let variables = [("WORD", "secret-1"), ("BOTIUM_ALEXA_SMAPI_SKILLID", "secret-2")];
+    Run::of(folder.command(&["convert", "tests", "-o", "out"]).envs(variables))
+        .exits(2, &["`WORD`", "`BOTIUM_ALEXA_SMAPI_SKILLID`", "--inline-variables"])
+        .lacks(&["secret-"]);
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn a_mocha_file_is_refused_by_name() {
+    let mocha = std::fs::read_to_string(repo("tests/manual/other-tools/test/quiz.test.js")).unwrap();
+    let folder = Folder::new(&[("in/quiz.js", &mocha), ("in/tree.json", TREE)]);
+    folder.run(&["convert", "in", "-o", "out"]).exits(2, &["`in/quiz.js` is a Mocha test", "nothing was written"]);
+    assert!(!folder.path("out").exists());
 }
 
 #[test]

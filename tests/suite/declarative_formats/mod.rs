@@ -39,7 +39,7 @@ fn run_both_ways(folder: &Folder, skill: &str, path: &str, flags: &[&str]) -> Ru
     assert!(matches!(run.code, Some(0 | 1)), "{}", run.printed());
     let output = tempfile::tempdir().unwrap();
     let output = output.path().join("cases").to_str().unwrap().to_owned();
-    folder.run(&[&["convert", path, "-o", &output], flags].concat()).exits(0, &[]);
+    folder.run(&[&["convert", path, "-o", &output, "--inline-variables"], flags].concat()).exits(0, &[]);
     let converted = folder.test(skill, &[&output, "--json", "after.json"]);
     assert_eq!(converted.code, run.code, "{}", converted.printed());
     assert_eq!(verdicts(folder, "after.json"), verdicts(folder, "before.json"), "{}", converted.printed());

@@ -44,7 +44,7 @@ fn flags_and_settings_from_elsewhere_are_carried() {
         "seed: 9",
         "2030-01-01T00:00:00Z",
         "locale: de-DE",
-        "PIN: '007'",
+        "PIN: 007",
     ] {
         assert!(saved.contains(setting), "`{setting}` is not in:\n{saved}");
     }

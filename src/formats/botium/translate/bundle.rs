@@ -66,7 +66,7 @@ impl Libraries {
         let settings = json!({
             "api": if capabilities.is_invocation() { "invocation" } else { "simulation" },
             "capabilities": shown(capabilities, &scripts, !modules.ids.is_empty()),
-            "environment": environment(&scripts, capabilities),
+            "environment": environment(&scripts, capabilities, library),
             "extensions": extensions,
         });
         let wanted = scripts + &settings.to_string();
@@ -194,9 +194,10 @@ fn shown(capabilities: &Capabilities, scripts: &str, has_own_code: bool) -> Map<
 }
 
 /// The variables that scripts read with `$env(NAME)`.
-fn environment(scripts: &str, capabilities: &Capabilities) -> Map<String, Value> {
+fn environment(scripts: &str, capabilities: &Capabilities, library: &Library) -> Map<String, Value> {
     let names =
         scripts.split("$env(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.trim_matches([' ', '\\', '"'])));
     let names = names.filter(|_| capabilities.flag("SECURITY_ALLOW_UNSAFE"));
+    let names = names.inspect(|name| library.note_variable(name, None));
     names.filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?.into()))).collect()
 }
