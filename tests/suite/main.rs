@@ -14,6 +14,7 @@ mod expectations;
 mod explore;
 mod i18n_parity;
 mod init;
+mod manual;
 mod matchers;
 mod mocha;
 mod mocks;

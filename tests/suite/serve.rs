@@ -36,7 +36,7 @@ pub struct Echo {
 }
 
 impl Server {
-    fn start(folder: Folder, skill: &str, flags: &[&str]) -> Self {
+    pub fn start(folder: Folder, skill: &str, flags: &[&str]) -> Self {
         let log = File::create(folder.path("server.log")).unwrap();
         Self::with_log(folder, skill, flags, log.into())
     }
@@ -57,7 +57,7 @@ impl Server {
         server
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("http://{}/", self.address)
     }
 

@@ -1,0 +1,1 @@
+exports.answer = (_speech, response) => response.sessionAttributes.answer;

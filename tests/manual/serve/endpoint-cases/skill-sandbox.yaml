@@ -1,0 +1,2 @@
+# The mocks are the server's.
+given: {}

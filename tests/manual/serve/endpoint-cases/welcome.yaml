@@ -1,0 +1,2 @@
+turns:
+  - { request: LaunchRequest, saysLike: Welcome }
