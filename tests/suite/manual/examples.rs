@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         let text = block.text.as_str();
         match block.language.as_str() {
             "sh" => {
-                let folder = self.project();
+                let folder = if self.page.name() == "README" { ask_project() } else { self.project() };
                 for line in text.replace("\\\n", "").lines().filter(|line| can_run(line)) {
                     self.shell(&folder, line);
                 }
@@ -119,6 +119,8 @@ impl<'a> Reader<'a> {
 
     fn shell(&self, folder: &Folder, line: &str) -> Run {
         assert!(line.starts_with("skill-sandbox "), "`{line}` is neither ours nor in `NOT_RUN`");
+        // A whole search takes a minute in an unoptimised binary.
+        let line = &line.replace("skill-sandbox explore ", "skill-sandbox explore --budget 300 ");
         let ours = folder.command(&[]);
         let path = env::var_os("PATH").unwrap();
         let path =
@@ -153,14 +155,24 @@ impl<'a> Reader<'a> {
         folder.write("skill.wasm", fs::read(built(source)).unwrap());
         symlink(repo(source), folder.path("my-skill")).unwrap();
         symlink(repo("guest-examples"), folder.path("guest-examples")).unwrap();
-        let quiz = ["cases", "models", "strings.json"].map(|part| (repo("guest-examples"), part));
-        for (root, part) in quiz.into_iter().chain([(repo("tests/manual").join(self.page.name()), "")]) {
-            for file in WalkDir::new(root.join(part)).into_iter().flatten().filter(|entry| entry.path().is_file()) {
-                let name = file.path().strip_prefix(&root).unwrap().to_str().unwrap();
-                folder.write(name, fs::read(file.path()).unwrap());
-            }
-        }
+        copy(&repo("guest-examples"), &["cases", "models", "strings.json"], &folder);
+        copy(&repo("tests/manual").join(self.page.name()), &[""], &folder);
         folder
+    }
+}
+
+/// The quiz as a new user has it: with no settings and no cases.
+fn ask_project() -> Folder {
+    let folder = Folder::new(&[]);
+    symlink(repo("guest-examples/rust"), folder.path("lambda")).unwrap();
+    copy(&repo("guest-examples"), &["models"], &folder);
+    folder
+}
+
+fn copy(root: &Path, parts: &[&str], folder: &Folder) {
+    let entries = parts.iter().flat_map(|part| WalkDir::new(root.join(part))).flatten();
+    for file in entries.filter(|entry| entry.path().is_file()) {
+        folder.write(file.path().strip_prefix(root).unwrap().to_str().unwrap(), fs::read(file.path()).unwrap());
     }
 }
 
