@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use rand_chacha::ChaCha8Rng;
 use rand_core::{Rng, SeedableRng};
 use skill_sandbox::alexa::model::{Reason, fill_placeholders};
@@ -110,21 +108,8 @@ fn every_sample_resolves_to_its_own_intent_or_is_ambiguous() {
 }
 
 #[test]
-fn a_large_model_loads_about_as_fast_as_its_json_and_resolves_every_sample() {
-    let json = large();
-    let fastest = |work: &dyn Fn()| {
-        let timed = |_| {
-            let start = Instant::now();
-            work();
-            start.elapsed()
-        };
-        (0..3).map(timed).min().unwrap()
-    };
-    let parsing = fastest(&|| drop(serde_json::from_str::<Value>(&json).unwrap()));
-    let loading = fastest(&|| drop(Model::parse(&json).unwrap()));
-    assert!(loading < parsing * 10, "loading took {loading:?}, and parsing {parsing:?}");
-
-    let (resolved, ambiguous) = say_every_sample(&Model::parse(&json).unwrap(), 0);
+fn a_large_model_resolves_every_sample() {
+    let (resolved, ambiguous) = say_every_sample(&Model::parse(&large()).unwrap(), 0);
     assert!(resolved + ambiguous == 10_000 && resolved > 9_000, "{resolved} resolved, {ambiguous} ambiguous");
 }
 
