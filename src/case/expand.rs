@@ -4,10 +4,12 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::interpolate::{self, Captured, Scope};
 use super::library::{self, Library};
 use super::{Given, Step, keys, read_turn};
-use crate::document::{Kind, Node, Reader};
+use crate::document::{BYTES_PER_VALUE, Kind, Node, Reader};
 use crate::source::Mistake;
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -16,6 +18,8 @@ const MAX_PATHS_IN_CASE: usize = 100_000;
 /// For a whole run. A case counts as several turns, for the memory that it takes.
 const MAX_EXPANSION: usize = 10_000_000;
 pub const CASE_WEIGHT: usize = 8;
+/// Examples and includes multiply what a turn or a `given` holds, so each value beyond these counts as a turn.
+const ORDINARY_VALUES: usize = 32;
 
 /// One way through a case's branches.
 #[derive(Clone, Default)]
@@ -37,7 +41,7 @@ pub struct Expansion<'a> {
     pub given: &'a Arc<Given>,
     pub columns: &'a [(Node, Node)],
     /// What every path so far has captured.
-    pub captured: Vec<String>,
+    pub captured: IndexSet<String>,
     pub including: Vec<PathBuf>,
 }
 
@@ -50,9 +54,24 @@ pub fn spend(reader: &mut Reader, library: &Library, at: &Node, amount: usize) -
     if total - amount <= MAX_EXPANSION {
         let message =
             format!("examples, branches, includes and locales expand past the limit of {MAX_EXPANSION} turns");
-        reader.error_with_hint(at, message, format!("each case counts as {CASE_WEIGHT} more"));
+        let hint = format!(
+            "each case counts as {CASE_WEIGHT} more, and each value after the first {ORDINARY_VALUES} of a turn or a `given` as one"
+        );
+        reader.error_with_hint(at, message, hint);
     }
     Err(TooLarge)
+}
+
+/// The same for the values that reading `at` made.
+pub fn spend_on_values(reader: &mut Reader, library: &Library, at: &Node, values: usize) -> Result<(), TooLarge> {
+    if values > ORDINARY_VALUES { spend(reader, library, at, values - ORDINARY_VALUES) } else { Ok(()) }
+}
+
+impl Path {
+    /// What a copy takes from the allowance, apart from its turns.
+    pub fn weight(&self) -> usize {
+        CASE_WEIGHT + self.names.iter().chain(&self.tags).map(|text| text.len() + 8).sum::<usize>() / BYTES_PER_VALUE
+    }
 }
 
 impl Expansion<'_> {
@@ -69,9 +88,8 @@ impl Expansion<'_> {
             let tags = self.reader.one_or_many(&tags).iter().filter_map(|tag| self.reader.text(tag));
             path.tags.extend(tags.flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()));
         }
-        // `skip: false` is a way to switch a case back on, not a reason.
-        let skip = node.get("skip").map(|skip| self.constant(skip)).filter(|skip| skip.to_value() != false);
-        path.skip = path.skip.take().or(skip.and_then(|skip| self.reader.text(&skip).map(Arc::from)));
+        let skip = node.get("skip").and_then(|skip| self.reason_to_skip(skip));
+        path.skip = path.skip.take().or(skip);
     }
 
     /// Continues each of `paths` with the `turns` of `owner`.
@@ -101,19 +119,29 @@ impl Expansion<'_> {
         Ok(())
     }
 
+    /// `skip: false` is a way to switch a case back on, and no other word for it may switch the case off.
+    fn reason_to_skip(&mut self, node: &Node) -> Option<Arc<str>> {
+        let node = self.constant(node);
+        let reason = self.reader.text(&node).filter(|_| node.to_value() != false)?;
+        if node.is_null() || ["no", "n", "off", "0", "false"].iter().any(|word| reason.eq_ignore_ascii_case(word)) {
+            let message = format!("`{reason}` would be the reason to skip this");
+            self.reader.error_with_hint(&node, message, "to run it, write `skip: false`");
+        }
+        Some(reason.into())
+    }
+
     /// With columns put in. Names and paths are needed before anything is captured.
     fn constant(&mut self, node: &Node) -> Node {
-        interpolate::apply(self.reader, node, Scope { columns: self.columns, captured: Captured::Names(&[]) })
+        interpolate::apply(self.reader, node, Scope { columns: self.columns, captured: Captured::Nothing })
     }
 
     fn turn(&mut self, node: &Node, paths: &mut [Path]) -> Result<(), TooLarge> {
-        let step = read_turn::step(self.reader, self.given, node, self.columns, &self.captured);
+        let read_turn::Read { step, node } =
+            &read_turn::step(self.reader, self.given, node, self.columns, &self.captured);
+        let copied_columns = if matches!(step, Some(Step::Deferred(_))) { self.columns.len() } else { 0 };
+        spend_on_values(self.reader, self.library, node, node.weight() + copied_columns)?;
         let captures = node.get("capture").and_then(Node::as_map).unwrap_or_default();
-        for (name, _) in captures {
-            if !self.captured.iter().any(|known| known == name.text()) {
-                self.captured.push(name.text().to_owned());
-            }
-        }
+        self.captured.extend(captures.iter().map(|(name, _)| name.text().to_owned()));
         let repeat = node
             .get("repeat")
             .and_then(|repeat| repeat.to_value().as_u64())
@@ -133,6 +161,7 @@ impl Expansion<'_> {
         let node = &self.constant(node);
         let Some(path) = self.reader.text(node).map(|named| self.reader.source.resolve(named)) else { return Ok(()) };
         let identity = library::identity(&path);
+        self.library.note_include(&self.reader.source.path, &identity);
         if self.including.contains(&identity) {
             self.reader.error(node, "this file includes itself");
             return Err(TooLarge);
@@ -164,9 +193,9 @@ impl Expansion<'_> {
         if branches.is_empty() {
             return Ok(());
         }
-        let (trunks, captured_before) = (mem::take(paths), self.captured.clone());
-        let copied: usize = trunks.iter().map(|trunk| trunk.steps.len() + CASE_WEIGHT).sum();
-        let mut captured_by_all: Option<Vec<String>> = None;
+        let (trunks, captured_before) = (mem::take(paths), self.captured.len());
+        let copied: usize = trunks.iter().map(|trunk| trunk.steps.len() + trunk.weight()).sum();
+        let mut captured_by_all: Option<IndexSet<String>> = None;
         for (position, branch) in branches.iter().enumerate() {
             if paths.len() + trunks.len() > MAX_PATHS_IN_CASE {
                 self.reader
@@ -175,16 +204,19 @@ impl Expansion<'_> {
             }
             spend(self.reader, self.library, branch, copied)?;
             self.reader.fields(branch, "a branch", &[keys::BRANCH]);
-            self.captured.clone_from(&captured_before);
             let mut continued = trunks.clone();
             for path in &mut continued {
+                let before = path.weight();
                 self.label(branch, || format!("branch {}", position + 1), path);
+                spend_on_values(self.reader, self.library, branch, path.weight() - before)?;
             }
             self.turns(branch, "a branch", &mut continued)?;
             paths.extend(continued);
-            captured_by_all.get_or_insert_with(|| self.captured.clone()).retain(|name| self.captured.contains(name));
+            let mut own = self.captured.split_off(captured_before);
+            own.retain(|name| captured_by_all.as_ref().is_none_or(|by_all| by_all.contains(name)));
+            captured_by_all = Some(own);
         }
-        self.captured = captured_by_all.unwrap_or(captured_before);
+        self.captured.extend(captured_by_all.unwrap_or_default());
         Ok(())
     }
 }

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::expand::{self, CASE_WEIGHT, Expansion, Path, TooLarge};
+use super::expand::{self, Expansion, Path, TooLarge};
 use super::interpolate::{self, Scope};
 use super::library::Library;
-use super::{Case, Given, keys, read_given};
+use super::matcher::Extent;
+use super::{Case, Given, keys, read_given, read_matcher};
 use crate::document::{Kind, Node, Reader};
 use crate::source::{Mistake, Source};
 
 /// How many cases a thread reads at a time.
 const CHUNK: usize = 64;
+const MAX_COLUMNS: usize = 1000;
 
 pub fn settings(library: &Library, (source, root): &(Arc<Source>, Node), outer: Given) -> Result<Given, Vec<Mistake>> {
     let mut reader = Reader::new(source);
@@ -25,7 +27,7 @@ pub fn settings(library: &Library, (source, root): &(Arc<Source>, Node), outer: 
         }
     }
     let given = layer(&mut reader, library, &Arc::new(outer), root, Scope::EMPTY);
-    if reader.mistakes.is_empty() { Ok(Arc::unwrap_or_clone(given)) } else { Err(reader.mistakes) }
+    given.ok().filter(|_| reader.mistakes.is_empty()).map(Arc::unwrap_or_clone).ok_or(reader.mistakes)
 }
 
 /// A file holds `cases`, or is one case itself.
@@ -43,7 +45,7 @@ pub fn cases(library: &Library, source: &Arc<Source>, root: &Node, settings: &Ar
     if reader.mistakes.is_empty() {
         reader.require(&root, "a case file", "cases");
     }
-    let given = layer(&mut reader, library, settings, &root, Scope::EMPTY);
+    let Ok(given) = layer(&mut reader, library, settings, &root, Scope::EMPTY) else { return (cases, reader.mistakes) };
     let nodes = root.get("cases").map(|cases| reader.filled_list(cases, "case")).unwrap_or_default();
     let read_chunk = |(number, chunk): (usize, &[Node])| {
         let (mut reader, mut cases) = (Reader::new(source), Vec::with_capacity(chunk.len()));
@@ -82,13 +84,20 @@ pub fn without_free_keys(root: &Node) -> Node {
     }
 }
 
-fn layer(reader: &mut Reader, library: &Library, outer: &Arc<Given>, owner: &Node, scope: Scope) -> Arc<Given> {
+fn layer(
+    reader: &mut Reader,
+    library: &Library,
+    outer: &Arc<Given>,
+    owner: &Node,
+    scope: Scope,
+) -> Result<Arc<Given>, TooLarge> {
     match owner.get("given").filter(|node| !node.is_blank()) {
         Some(node) => {
             let node = interpolate::apply(reader, node, scope);
-            Arc::new(read_given::read(reader, library, outer, &node))
+            expand::spend_on_values(reader, library, &node, node.weight() + outer.copied_by(&node))?;
+            Ok(Arc::new(read_given::read(reader, library, outer, &node)))
         }
-        None => outer.clone(),
+        None => Ok(outer.clone()),
     }
 }
 
@@ -104,8 +113,22 @@ fn case(
     let Some(rows) = rows else { return example(reader, library, outer, node, unnamed, &[], into) };
     rows.iter().try_for_each(|row| {
         let columns = reader.map(row);
+        if columns.len() > MAX_COLUMNS {
+            reader.error(row, format!("this example has more columns than the limit of {MAX_COLUMNS}"));
+            return Err(TooLarge);
+        }
+        refuse_cut_cells(reader, row);
         example(reader, library, outer, node, unnamed, columns, into)
     })
+}
+
+/// Where a cell is used, nothing shows any more how it was typed.
+fn refuse_cut_cells(reader: &mut Reader, node: &Node) {
+    match &node.kind {
+        Kind::Map(entries) => entries.iter().for_each(|(_, cell)| refuse_cut_cells(reader, cell)),
+        Kind::List(items) => items.iter().for_each(|item| refuse_cut_cells(reader, item)),
+        _ => read_matcher::refuse_cut_text(reader, node, Extent::Whole),
+    }
 }
 
 fn example(
@@ -117,9 +140,9 @@ fn example(
     columns: &[(Node, Node)],
     into: &mut Vec<Case>,
 ) -> Result<(), TooLarge> {
-    let given = layer(reader, library, outer, node, Scope { columns, ..Scope::EMPTY });
+    let given = layer(reader, library, outer, node, Scope { columns, ..Scope::EMPTY })?;
     let mut expansion =
-        Expansion { reader, library, given: &given, columns, captured: Vec::new(), including: Vec::new() };
+        Expansion { reader, library, given: &given, columns, captured: Default::default(), including: Vec::new() };
     let mut trunk = Path::default();
     expansion.label(node, || unnamed.to_owned(), &mut trunk);
     if !columns.is_empty() && !node.get("name").is_some_and(interpolate::mentions_variable) {
@@ -127,7 +150,7 @@ fn example(
     }
     let mut paths = vec![trunk];
     expansion.turns(node, "a case", &mut paths)?;
-    expand::spend(reader, library, node, paths.len() * given.locales.len() * CASE_WEIGHT)?;
+    expand::spend(reader, library, node, paths.iter().map(Path::weight).sum::<usize>() * given.locales.len())?;
     let place = reader.place(node.get("name").unwrap_or(node));
     let models = given
         .locales

@@ -9,7 +9,7 @@ use super::library::Models;
 use crate::alexa;
 use crate::alexa::model::Model;
 use crate::alexa::rules::Levels;
-use crate::document::{Node, Reader};
+use crate::document::{BYTES_PER_VALUE, Node, Reader};
 use crate::host::Limits;
 use crate::locale::Locale;
 use crate::mocks::dynamodb::KeySpec;
@@ -133,6 +133,27 @@ impl Given {
     pub fn model(&self, locale: Locale, place: &Place) -> Result<Option<Arc<Model>>, Mistake> {
         let model = self.models.as_ref().map_or(Ok(None), |models| models.get(locale));
         model.map_err(|mistake| mistake.or_at(place))
+    }
+
+    /// About how many of these values an inner layer copies, in order to merge its own with them.
+    pub(super) fn copied_by(&self, layer: &Node) -> usize {
+        let sets = |keys: &[&str]| keys.iter().any(|key| layer.get(key).is_some());
+        let mut values = 0;
+        if sets(&["env", "limits", "persistence"]) {
+            let weight = |(name, value): (&String, &String)| 1 + (name.len() + value.len()) / BYTES_PER_VALUE;
+            values += self.variables.iter().map(weight).sum::<usize>();
+        }
+        if sets(&["http"]) {
+            values += self.mocks.stubs.len();
+        }
+        if sets(&["dynamodb", "persistence", "s3"]) {
+            values += self.mocks.tables.len() + self.mocks.buckets.values().map(BTreeMap::len).sum::<usize>();
+        }
+        let inline = layer.get("i18n").map(|i18n| i18n.get("resources").unwrap_or(i18n)).and_then(Node::as_map);
+        if let Some(resources) = inline.and(self.i18n_resources.as_ref()) {
+            values += Node::from_value(layer.span, resources).weight();
+        }
+        values
     }
 
     pub(super) fn require_persistence(&self, reader: &mut Reader, node: &Node, key: &str) {

@@ -9,6 +9,8 @@ use crate::document::{Node, Reader};
 use crate::script::Script;
 use crate::suggest;
 
+const MAX_RESOLVED_VALUES: usize = 20;
+
 /// `key` is the turn's input key. Parts that a script computes are left empty and added to `computed`.
 pub fn read(
     reader: &mut Reader,
@@ -102,6 +104,11 @@ fn slot(reader: &mut Reader, node: &Node) -> Slot {
         };
         if item.get("resolves").and_then(Node::as_list).is_some_and(<[_]>::is_empty) {
             reader.require(item, "a slot that resolves to nothing", "value");
+        }
+        // Each value gets a copy of the resolutions.
+        if spoken.len() > MAX_RESOLVED_VALUES && !resolutions.is_empty() {
+            reader.error(item, format!("`resolves` goes with more values than the limit of {MAX_RESOLVED_VALUES}"));
+            continue;
         }
         values.extend(spoken.into_iter().map(|value| SlotValue { value, resolutions: resolutions.clone() }));
     }

@@ -1,13 +1,18 @@
 //! `${name}`: an example's column, or a value that an earlier turn captured.
 
+use indexmap::IndexSet;
+
 use super::Variables;
-use crate::document::{Kind, Node, Reader, Style};
+use crate::document::{BYTES_PER_VALUE, Kind, Node, Reader, Style};
 use crate::source::Span;
 use crate::suggest;
 
 /// Scripts and regexes have uses of their own for `${`.
 pub const VERBATIM: [&str; 2] = ["$js", "$regex"];
-const MAX_TEXT_BYTES: usize = 16 << 20;
+/// How many values the variables of one turn or one `given` may put in.
+const MAX_INSERTED: usize = 1_000_000;
+/// Each unknown name is compared with this many others at most.
+const MAX_GUESSES: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -17,13 +22,15 @@ pub struct Scope<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Captured<'a> {
+    Nothing,
     /// While the file is read, only their names are known.
-    Names(&'a [String]),
+    Names(&'a IndexSet<String>),
+    /// These hold the columns too, but as values, which have lost how they were typed. So the columns go first.
     Values(&'a Variables),
 }
 
 impl Scope<'_> {
-    pub const EMPTY: Scope<'static> = Scope { columns: &[], captured: Captured::Names(&[]) };
+    pub const EMPTY: Scope<'static> = Scope { columns: &[], captured: Captured::Nothing };
 }
 
 pub fn mentions_variable(node: &Node) -> bool {
@@ -36,7 +43,7 @@ pub fn is_pending(node: &Node) -> bool {
 
 /// The node with its variables put in. What cannot be known yet, or is a mistake, becomes pending.
 pub fn apply(reader: &mut Reader, node: &Node, scope: Scope) -> Node {
-    if mentions_variable(node) { Interpolation { reader, scope }.node(node) } else { node.clone() }
+    if mentions_variable(node) { Interpolation { reader, scope, inserted: 0 }.node(node) } else { node.clone() }
 }
 
 /// Whether this key of this map holds a turn's script, and is not just data of the same name.
@@ -59,6 +66,7 @@ fn any_node(node: &Node, test: &impl Fn(&Node) -> bool) -> bool {
 struct Interpolation<'a> {
     reader: &'a mut Reader,
     scope: Scope<'a>,
+    inserted: usize,
 }
 
 impl Interpolation<'_> {
@@ -86,12 +94,14 @@ impl Interpolation<'_> {
         let mut text = String::new();
         let mut rest = node.text();
         let mut pending = false;
+        // Searching on for a brace that never comes would take quadratic time.
+        let unclosed = rest.rfind('}').map_or(rest.len(), |at| rest.len() - at - 1);
         while let Some((before, after)) = rest.split_once("${") {
             let escaped = before.strip_suffix('$');
             text.push_str(escaped.unwrap_or(before));
             // `${{price}}` is a dollar sign before one of i18next's placeholders.
-            let variable = after.split_once('}').filter(|_| escaped.is_none() && !after.starts_with('{'));
-            let Some((name, after)) = variable else {
+            let is_variable = escaped.is_none() && !after.starts_with('{') && after.len() > unclosed;
+            let Some((name, after)) = is_variable.then(|| after.split_once('}')).flatten() else {
                 text.push_str("${");
                 rest = after;
                 continue;
@@ -105,10 +115,6 @@ impl Interpolation<'_> {
                 Kind::Scalar(scalar) => text.push_str(&scalar.text),
                 _ => text.push_str(&value.to_value().to_string()),
             }
-            if text.len() > MAX_TEXT_BYTES {
-                self.reader.error(node, format!("this text grows past the limit of {} MiB", MAX_TEXT_BYTES >> 20));
-                return Node { span: node.span, kind: Kind::Pending };
-            }
             rest = after;
         }
         if pending {
@@ -119,29 +125,50 @@ impl Interpolation<'_> {
     }
 
     fn variable(&mut self, at: &Node, name: &str) -> Node {
-        let Scope { columns, captured } = self.scope;
         let pending = Node { span: at.span, kind: Kind::Pending };
-        let known: Vec<&str> = match captured {
-            Captured::Names(names) if names.iter().any(|known| known == name) => return pending,
-            Captured::Names(names) => names.iter().map(String::as_str).collect(),
-            Captured::Values(values) => match values.get(name) {
-                Some(value) => return Node::from_value(at.span, value),
-                None => Vec::new(),
-            },
-        };
-        if let Some((_, cell)) = columns.iter().find(|(column, _)| column.text() == name) {
-            // A cell may use captured values, but not other cells, which could go round in a circle.
-            let scope = Scope { columns: &[], captured };
-            return Interpolation { reader: self.reader, scope }.node(&moved(cell, at.span));
+        let Scope { columns, captured } = self.scope;
+        let cell = columns.iter().find(|(column, _)| column.text() == name);
+        match (captured, cell) {
+            _ if self.inserted > MAX_INSERTED => pending,
+            (Captured::Names(names), _) if names.contains(name) => pending,
+            (_, Some((_, cell))) if self.has_room_for(cell, at) => {
+                // A cell may use captured values, but not other cells, which could go round in a circle.
+                self.scope.columns = &[];
+                let cell = self.node(&moved(cell, at.span));
+                self.scope.columns = columns;
+                cell
+            }
+            (_, Some(_)) => pending,
+            (Captured::Values(values), None) if let Some(value) = values.get(name) => {
+                let value = Node::from_value(at.span, value);
+                if self.has_room_for(&value, at) { value } else { pending }
+            }
+            _ => {
+                self.unknown(at, name);
+                pending
+            }
         }
-        let names = known.into_iter().chain(columns.iter().map(|(column, _)| column.text()));
+    }
+
+    fn has_room_for(&mut self, value: &Node, at: &Node) -> bool {
+        self.inserted += value.weight();
+        if self.inserted > MAX_INSERTED {
+            let message = format!("the variables here put in more than the limit of {MAX_INSERTED} values");
+            self.reader.error_with_hint(at, message, format!("{BYTES_PER_VALUE} bytes of text count as one"));
+        }
+        self.inserted <= MAX_INSERTED
+    }
+
+    fn unknown(&mut self, at: &Node, name: &str) {
+        let captured = if let Captured::Names(names) = self.scope.captured { Some(names) } else { None };
+        let latest = captured.into_iter().flatten().rev().map(String::as_str);
+        let names = self.scope.columns.iter().map(|(column, _)| column.text()).chain(latest).take(MAX_GUESSES);
         let guess =
             suggest::nearest(name, names).map(|nearest| format!("did you mean `${{{nearest}}}`? ")).unwrap_or_default();
         let hint = format!(
             "{guess}a variable comes from `examples` or an earlier `capture`; for the text itself, write `$${{{name}}}`"
         );
         self.reader.error_with_hint(at, format!("unknown variable `{name}`"), hint);
-        pending
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Library {
     settings: Memo<PathBuf, Loaded<Arc<Given>>>,
     named: Mutex<BTreeSet<PathBuf>>,
     variables: Mutex<BTreeSet<HostVariable>>,
+    /// For each file, those that it includes.
+    includes: Mutex<HashMap<PathBuf, BTreeSet<PathBuf>>>,
     expanded: AtomicUsize,
 }
 
@@ -91,7 +93,12 @@ impl Library {
                 skill.or_else(|| project_models(folder, false)).and_then(|path| self.find_models(&path, false).ok());
             given.models = found.filter(|models| !models.files.is_empty());
             self.apply_flags(&mut given);
+            let has_rival = |path: &Path| SETTINGS_FILES.iter().all(|name| path.with_file_name(name).is_file());
             match self.settings_file(folder) {
+                Some(path) if self.flags.config.is_none() && has_rival(&path) => {
+                    let message = format!("`{}` has `{}` beside it", tidy(&path).display(), SETTINGS_FILES[1]);
+                    Err(vec![Mistake::new(message).hint("a folder has one settings file; keep one of them")])
+                }
                 Some(path) => file::settings(self, &self.document(&path)?, given).map(Arc::new),
                 None => Ok(Arc::new(given)),
             }
@@ -141,6 +148,26 @@ impl Library {
     /// The canonical paths of the files that others have named so far.
     pub fn named(&self) -> BTreeSet<PathBuf> {
         self.named.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The canonical paths of the files that these include, directly or through others.
+    pub(super) fn included_by<'p>(&self, files: impl Iterator<Item = &'p Path>) -> BTreeSet<PathBuf> {
+        let includes = self.includes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut edges: HashMap<PathBuf, Vec<&PathBuf>> = HashMap::new();
+        includes.iter().for_each(|(file, included)| edges.entry(identity(file)).or_default().extend(included));
+        let mut waiting = if edges.is_empty() { Vec::new() } else { Vec::from_iter(files.map(identity)) };
+        let mut reached = BTreeSet::new();
+        while let Some(file) = waiting.pop() {
+            let included = edges.remove(&file).unwrap_or_default().into_iter().cloned();
+            reached.extend(included.clone());
+            waiting.extend(included);
+        }
+        reached
+    }
+
+    pub(super) fn note_include(&self, file: &Path, included: &Path) {
+        let mut includes = self.includes.lock().unwrap_or_else(PoisonError::into_inner);
+        includes.entry(file.to_owned()).or_default().insert(included.to_owned());
     }
 
     pub fn flags(&self) -> &Flags {

@@ -50,6 +50,8 @@ pub fn read(reader: &mut Reader, given: &Given, key: &str, node: &Node, into: &m
 
 pub fn json_path(text: &str) -> Result<JsonPath, String> {
     const MAX_BRACKETS: usize = 16;
+    // Each `..` multiplies the hits by the depth of the response.
+    const MAX_DESCENTS: usize = 4;
     // The parser recurses, and backtracks exponentially, on nested filters.
     let depths = text.chars().scan(0_usize, |depth, character| {
         *depth = match character {
@@ -61,7 +63,7 @@ pub fn json_path(text: &str) -> Result<JsonPath, String> {
         };
         Some(*depth)
     });
-    if depths.max() > Some(MAX_BRACKETS) || text.len() > 2000 {
+    if depths.max() > Some(MAX_BRACKETS) || text.len() > 2000 || text.matches("..").count() > MAX_DESCENTS {
         return Err("this JSONPath is longer or more deeply nested than the limit".into());
     }
     JsonPath::parse(text).map_err(|error| {

@@ -98,17 +98,18 @@ fn text(reader: &mut Reader, node: &Node, extent: Extent) -> Option<Test> {
 }
 
 /// In `You are #1`, YAML reads `#1` as a comment, and what is left could match wrongly.
-fn refuse_cut_text(reader: &mut Reader, node: &Node, extent: Extent) {
+pub fn refuse_cut_text(reader: &mut Reader, node: &Node, extent: Extent) {
     let typed = reader.source.text.get(node.span.range()).unwrap_or_default();
     let rest = reader.source.text.get(node.span.range().end..).unwrap_or_default();
     let unquoted = !typed.is_empty()
         && !typed.starts_with(['"', '\''])
-        && node.as_scalar().is_some_and(|scalar| scalar.style != Style::Data);
-    let Some(comment) =
-        rest.trim_start_matches([' ', '\t']).strip_prefix('#').filter(|_| unquoted && !typed.contains('\n'))
-    else {
-        return;
-    };
+        && node.as_scalar().is_some_and(|scalar| match scalar.style {
+            Style::Plain => true,
+            // Unquoted text once its variables are put in, unless it is a block of lines.
+            Style::Quoted => !typed.contains('\n'),
+            Style::Data => false,
+        });
+    let Some(comment) = rest.trim_start_matches([' ', '\t']).strip_prefix('#').filter(|_| unquoted) else { return };
     // `press the # key` looks like a comment too. Only a partial match could pass for it.
     let could_be_text = extent == Extent::Part && rest.starts_with(" #");
     if could_be_text || !comment.starts_with(char::is_whitespace) {

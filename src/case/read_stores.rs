@@ -160,7 +160,7 @@ pub fn stub(reader: &mut Reader, node: &Node) -> Option<Stub> {
     {
         response.headers.push(("content-type".into(), content_type.into()));
     }
-    Some(Stub { method, url: url?, response, delay: delay.unwrap_or(Duration::ZERO) })
+    Some(Stub { method, url: url?, response: response.into(), delay: delay.unwrap_or(Duration::ZERO) })
 }
 
 fn header(reader: &mut Reader, name: &Node, value: &Node) -> Option<(String, String)> {

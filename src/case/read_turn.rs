@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::interpolate::{self, Captured, Scope};
 use super::{
     Capture, DeferredTurn, Given, Modifiers, Origin, Step, Turn, Variables, input, keys, read_expectation, read_given,
@@ -16,27 +18,33 @@ use crate::source::{Mistake, Place, Source};
 
 pub const MAX_REPEAT: u64 = 100_000;
 
+/// A turn as it was read, with what its variables put in.
+pub struct Read {
+    pub step: Option<Step>,
+    pub node: Node,
+}
+
 /// `captured` names what earlier turns capture.
 pub fn step(
     reader: &mut Reader,
     given: &Arc<Given>,
     node: &Node,
     columns: &[(Node, Node)],
-    captured: &[String],
-) -> Option<Step> {
+    captured: &IndexSet<String>,
+) -> Read {
+    let ready = |turn: Turn| Step::Ready(Arc::new(turn));
     if !interpolate::mentions_variable(node) {
-        return turn(reader, given, node).map(|turn| Step::Ready(Arc::new(turn)));
+        return Read { step: turn(reader, given, node).map(ready), node: node.clone() };
     }
     let known = interpolate::apply(reader, node, Scope { columns, captured: Captured::Names(captured) });
     // Even a deferred turn is read now, so that its mistakes come out before anything runs.
     let read = turn(reader, given, &known);
     if !interpolate::is_pending(&known) {
-        return read.map(|turn| Step::Ready(Arc::new(turn)));
+        return Read { step: read.map(ready), node: known };
     }
     let (source, given) = (reader.source.clone(), given.clone());
-    let is_capture = |(column, _): &&(Node, Node)| captured.iter().any(|name| name == column.text());
-    let columns = columns.iter().filter(|column| !is_capture(column)).cloned().collect();
-    Some(Step::Deferred(Arc::new(Deferred { source, given, node: node.clone(), columns, captured: captured.to_vec() })))
+    let columns = columns.iter().filter(|(column, _)| !captured.contains(column.text())).cloned().collect();
+    Read { step: Some(Step::Deferred(Arc::new(Deferred { source, given, node: node.clone(), columns }))), node: known }
 }
 
 #[derive(Debug)]
@@ -44,17 +52,14 @@ struct Deferred {
     source: Arc<Source>,
     given: Arc<Given>,
     node: Node,
+    /// Those that no capture has taken the name of.
     columns: Vec<(Node, Node)>,
-    captured: Vec<String>,
 }
 
 impl DeferredTurn for Deferred {
     fn resolve(&self, variables: &Variables) -> Result<Turn, Vec<Mistake>> {
-        // The variables hold the columns too, but as values, which have lost how they were typed.
-        let captured =
-            self.captured.iter().filter_map(|name| Some((name.clone(), variables.get(name)?.clone()))).collect();
         let mut reader = Reader::new(&self.source);
-        let scope = Scope { columns: &self.columns, captured: Captured::Values(&captured) };
+        let scope = Scope { columns: &self.columns, captured: Captured::Values(variables) };
         let node = interpolate::apply(&mut reader, &self.node, scope);
         turn(&mut reader, &self.given, &node).filter(|_| reader.mistakes.is_empty()).ok_or(reader.mistakes)
     }

@@ -1,6 +1,6 @@
 //! Finds the case files among the paths that the user gave, and reads them all.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -46,6 +46,8 @@ struct Read {
     is_no_test: bool,
     /// Then it is a test even if another file names it.
     has_cases: bool,
+    /// Then it is a test unless a test includes it.
+    has_turns: bool,
 }
 
 /// All the cases, or all the mistakes in all the files.
@@ -58,11 +60,17 @@ pub fn load(paths: &[PathBuf], library: &Library) -> Result<Suite, Vec<Mistake>>
         several => several.par_iter().map(|found| read(found, library, &formats)).collect(),
     };
     let named = library.named();
+    let is_among = |others: &BTreeSet<PathBuf>, found: &Found, read: &Read| {
+        let stands_alone = found.path == found.named || read.has_cases || is_settings(&found.path);
+        !stands_alone && others.contains(&library::identity(&found.path))
+    };
+    // Files that only name each other would otherwise all be passed over.
+    let tests = found.iter().zip(&read).filter(|(found, read)| !is_among(&named, found, read));
+    let included = library.included_by(tests.map(|(found, _)| found.path.as_path()));
     let mut suite = Suite::default();
     for (found, mut read) in found.into_iter().zip(read) {
-        let (explicit, path) = (found.path == found.named, found.path);
-        if read.is_no_test || !explicit && !read.has_cases && named.contains(&library::identity(&path)) {
-            suite.passed_over.push(path);
+        if read.is_no_test || is_among(if read.has_turns { &included } else { &named }, &found, &read) {
+            suite.passed_over.push(found.path);
         } else {
             number_namesakes(&mut read.cases);
             suite.cases.append(&mut read.cases);
@@ -93,7 +101,8 @@ fn find<'a>(paths: &'a [PathBuf], mistakes: &mut Vec<Mistake>) -> Vec<Found<'a>>
         };
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
+                // Reading a pipe that happens to lie in a folder would never end.
+                Ok(entry) if entry.file_type().is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
                 Ok(entry) => found.push(Found { named: path, path: entry.into_path() }),
                 // An editor's lock file is a link to nowhere, and a link to a folder above holds nothing new.
                 Err(error)
@@ -116,6 +125,10 @@ fn find<'a>(paths: &'a [PathBuf], mistakes: &mut Vec<Mistake>) -> Vec<Found<'a>>
     found
 }
 
+fn is_settings(path: &Path) -> bool {
+    SETTINGS_FILES.iter().any(|name| path.ends_with(name))
+}
+
 fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
@@ -123,11 +136,12 @@ fn is_hidden(path: &Path) -> bool {
 fn read(found: &Found, library: &Library, formats: &[Box<dyn Format>]) -> Read {
     let candidate = Candidate::new(&found.path, found.named, library);
     // A shell's `cases/*.yaml` names the settings and the snapshots too.
-    let is_ours = SETTINGS_FILES.iter().any(|name| found.path.ends_with(name))
-        || found.path.to_string_lossy().ends_with(snapshots::SUFFIX);
+    let is_ours = is_settings(&found.path) || found.path.to_string_lossy().ends_with(snapshots::SUFFIX);
     let read = match formats.iter().filter(|_| !is_ours).find_map(|format| format.read(&candidate)) {
         Some(Ok(Reading::Tests(translation))) => read_translation(&candidate, translation).map(Some),
         Some(reading) => reading.map(|_| None),
+        // Settings that no case uses are read too, since they may be cases under the wrong name.
+        None if is_settings(&found.path) && library.flags().config.is_none() => candidate.settings().map(|_| None),
         None if is_ours => Ok(None),
         None => read_native(&candidate),
     };
@@ -144,7 +158,7 @@ fn read_translation(candidate: &Candidate, translation: Translation) -> Result<R
     }
     let (cases, mistakes) = file::cases(candidate.library, &translation.source, &translation.root, &settings);
     let translation = candidate.library.flags().keep_translations.then_some(translation);
-    Ok(Read { cases, mistakes, translation, is_no_test: false, has_cases: true })
+    Ok(Read { cases, mistakes, translation, has_cases: true, ..Read::default() })
 }
 
 /// `None` for a file that is known to be no test.
@@ -176,17 +190,29 @@ fn read_native(candidate: &Candidate) -> Result<Option<Read>, Vec<Mistake>> {
         Ok(snapshots) => cases.iter_mut().for_each(|case| case.snapshots = snapshots.clone()),
         Err(more) => mistakes.extend(more),
     }
-    Ok(Some(Read { cases, mistakes, translation: None, is_no_test: false, has_cases: holds(&["cases"]) }))
+    let has_turns =
+        root.get("turns").and_then(Node::as_list).is_some_and(|turns| turns.iter().any(|turn| turn.as_map().is_some()));
+    Ok(Some(Read { cases, mistakes, has_cases: holds(&["cases"]), has_turns, ..Read::default() }))
 }
 
 /// Reports, filters and snapshots tell the cases of a file apart by name.
 fn number_namesakes(cases: &mut [Case]) {
-    let mut seen = HashMap::with_capacity(cases.len());
-    let numbers: Vec<usize> = cases
-        .iter()
-        .map(|case| *seen.entry((&case.name, case.locale)).and_modify(|count| *count += 1).or_insert(1))
-        .collect();
-    for (case, number) in cases.iter_mut().zip(numbers).filter(|(_, number)| *number > 1) {
-        case.name += &format!(" ({number})");
+    let mut counts: HashMap<_, usize> = cases.iter().map(|case| ((case.name.as_str(), case.locale), 0)).collect();
+    let mut renamed = Vec::new();
+    for (position, case) in cases.iter().enumerate() {
+        let key = (case.name.as_str(), case.locale);
+        let numbered = |number| format!("{} ({number})", case.name);
+        let mut number = counts[&key] + 1;
+        if number > 1 {
+            // Another case may have been given that very name.
+            while counts.contains_key(&(numbered(number).as_str(), case.locale)) {
+                number += 1;
+            }
+            renamed.push((position, numbered(number)));
+        }
+        counts.insert(key, number);
+    }
+    for (position, name) in renamed {
+        cases[position].name = name;
     }
 }

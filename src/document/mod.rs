@@ -12,6 +12,9 @@ pub use self::parse::{only_document, parse, parse_all};
 pub use self::reader::Reader;
 use crate::source::{Source, Span};
 
+/// This much text takes about as much memory as one value.
+pub const BYTES_PER_VALUE: usize = 64;
+
 /// Cheap to clone, so an alias shares its anchor's children.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -120,6 +123,17 @@ impl Node {
 
     pub fn is_null(&self) -> bool {
         self.as_scalar().is_some_and(|scalar| scalar.style == Style::Plain && scalar.value().is_null())
+    }
+
+    /// How many values it holds, with aliases expanded and long text counted as several.
+    pub fn weight(&self) -> usize {
+        1 + match &self.kind {
+            Kind::Scalar(scalar) => scalar.text.len() / BYTES_PER_VALUE,
+            Kind::List(items) => items.iter().map(Self::weight).sum(),
+            Kind::Map(entries) => entries.iter().map(|(key, value)| key.weight() - 1 + value.weight()).sum(),
+            Kind::Borrowed(borrowed) => borrowed.1.weight(),
+            Kind::Pending => 0,
+        }
     }
 
     pub fn to_value(&self) -> Value {

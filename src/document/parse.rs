@@ -12,6 +12,9 @@ const MAX_DEPTH: usize = 100;
 /// How many values the aliases of one file may stand for, in all.
 const MAX_ALIASED_VALUES: usize = 5_000_000;
 const MAX_ALIASED_BYTES: usize = 256 << 20;
+/// YAML's own limit is 1,024, but JSON has none, and i18next's keys can be whole paragraphs.
+const MAX_KEY_CHARACTERS: usize = 16_384;
+const NO_COMMENTS: &str = "JSON has no comments; remove it, or use YAML, where they start with `#`";
 
 /// A file's one document. An empty file gives a blank node.
 pub fn parse(source: &Arc<Source>) -> Result<Node, Vec<Mistake>> {
@@ -33,6 +36,7 @@ pub fn only_document(source: &Arc<Source>, documents: &[Node]) -> Result<Node, V
 pub fn parse_all(source: &Arc<Source>) -> Result<Vec<Node>, Vec<Mistake>> {
     let mut builder = Builder {
         source,
+        is_json: is_json(source),
         open: Vec::new(),
         nodes: Vec::new(),
         anchors: HashMap::new(),
@@ -40,7 +44,8 @@ pub fn parse_all(source: &Arc<Source>) -> Result<Vec<Node>, Vec<Mistake>> {
         aliased: Size::default(),
         mistakes: Vec::new(),
     };
-    for next in Parser::new_from_str_with_options(&source.text, granit_parser::options! { emit_comments: false }) {
+    let options = granit_parser::options! { emit_comments: false, simple_key_max_lookahead: MAX_KEY_CHARACTERS };
+    for next in Parser::new_from_str_with_options(&source.text, options) {
         let step = next.map_err(|error| syntax_mistake(source, &error));
         if let Err(mistake) =
             step.and_then(|(event, span)| builder.accept(event, Span::from(offset(&span.start)..offset(&span.end))))
@@ -54,6 +59,7 @@ pub fn parse_all(source: &Arc<Source>) -> Result<Vec<Node>, Vec<Mistake>> {
 
 struct Builder<'a> {
     source: &'a Arc<Source>,
+    is_json: bool,
     open: Vec<Open>,
     /// The finished documents, then the children of each open collection.
     nodes: Vec<Node>,
@@ -98,6 +104,10 @@ impl Builder<'_> {
                 // The parser writes `~` where nothing was typed.
                 let text =
                     if plain && value == "~" && self.source.text.get(span.range()) != Some("~") { "" } else { &value };
+                // As YAML, `1 // one` would be text.
+                if self.is_json && plain && (text.contains("//") || text.contains("/*")) {
+                    return Err(self.mistake(span, "cannot parse this file: a comment starts here").hint(NO_COMMENTS));
+                }
                 let size_before = self.size;
                 self.size.bytes += text.len();
                 self.add(
@@ -226,6 +236,10 @@ fn is_merge_key(key: &Node) -> bool {
     key.as_scalar().is_some_and(|key| key.style == Style::Plain && key.text == "<<")
 }
 
+fn is_json(source: &Source) -> bool {
+    source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
 fn offset(marker: &Marker) -> usize {
     marker.byte_offset().unwrap_or(marker.index())
 }
@@ -235,8 +249,18 @@ fn syntax_mistake(source: &Arc<Source>, error: &ScanError) -> Mistake {
     let place = source.place(at..at);
     let (line, _) = place.first_line();
     let indentation = &line[..line.len() - line.trim_start().len()];
+    // The parser may only notice a line or two later.
+    let nearby = || source.text.lines().take(place.line()).skip(place.line().saturating_sub(3));
     let hint = if indentation.contains(|space| space != ' ') {
         Some("indent with plain spaces, not tabs or non-breaking spaces")
+    } else if nearby().any(|line| line.contains(":\u{a0}")) {
+        Some("a non-breaking space follows a `:` here or just above; type a plain space")
+    } else if line.starts_with("```") {
+        Some("remove the Markdown fence around the content")
+    } else if is_json(source)
+        && nearby().any(|line| ["//", "/*"].iter().any(|mark| line.trim_start().starts_with(mark)))
+    {
+        Some(NO_COMMENTS)
     } else if line.contains("${") {
         Some("inside `{ }` or `[ ]`, put quotes around `${name}`")
     } else if line.matches(": ").count() > 1 && !line.contains('{') {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::shape::Key;
-use super::{Kind, Node};
+use super::{Kind, Node, Scalar, Style};
 use crate::source::{Mistake, Place, Source};
 use crate::suggest;
 
@@ -37,7 +37,12 @@ impl Reader {
         let found = match &node.kind {
             Kind::Pending => return None,
             Kind::Scalar(_) if node.is_blank() => "nothing".to_owned(),
-            Kind::Scalar(scalar) => format!("`{}`", &scalar.text[..scalar.text.floor_char_boundary(60)]),
+            Kind::Scalar(scalar) => {
+                // `"7"` and `"true"` look right but for their quotes.
+                let unquoted = Scalar { style: Style::Plain, ..scalar.clone() };
+                let kind = if unquoted.value() == scalar.value() { "" } else { "the text " };
+                format!("{kind}`{}`", &scalar.text[..scalar.text.floor_char_boundary(60)])
+            }
             Kind::List(_) => "a list".to_owned(),
             Kind::Map(_) | Kind::Borrowed(_) => "a map".to_owned(),
         };

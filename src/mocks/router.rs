@@ -153,7 +153,7 @@ impl Mocks {
 
 fn stubbed(stubs: &[stubs::Stub], request: &HttpRequest) -> Option<Routed> {
     let stub = stubs.iter().find(|stub| stub.answers(request))?;
-    Some(Delayed { value: Ok(stub.response.clone()), delay: stub.delay })
+    Some(Delayed { value: Ok(HttpResponse::clone(&stub.response)), delay: stub.delay })
 }
 
 fn delay_of(fault: Option<Effect>) -> Duration {

@@ -1,5 +1,6 @@
 //! The answers that a case gives for HTTP calls.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -13,7 +14,8 @@ pub struct Stub {
     /// In upper case. `None` for any method.
     pub method: Option<String>,
     pub url: UrlPattern,
-    pub response: HttpResponse,
+    /// Shared, since each case that adds a stub copies those that it inherits.
+    pub response: Arc<HttpResponse>,
     pub delay: Duration,
 }
 

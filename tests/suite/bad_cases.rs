@@ -87,6 +87,7 @@ fn what_would_pass_wrongly_is_refused() {
     refuses_turns(&[
         ("saysLike: You are #1", "` #` cuts this text short"),
         ("saysLike: press the # key", "` #` cuts this text short"),
+        ("saysLike: You are\n      number #1", "` #` cuts this text short"),
         ("says: [a, b]\n    says: c", "duplicate key `says`"),
         ("saysLike: [a, b]", "a list is ambiguous here"),
         ("shouldEndSession: no", "expected `true` or `false`, found `no`"),
@@ -99,7 +100,12 @@ fn what_would_pass_wrongly_is_refused() {
         ("rules: { question-marks: error }", "did you mean `question-mark`?"),
         ("says: !important", "reads as a YAML tag"),
     ]);
-    refuses(&[("turns: [{ intent: Go, saysLike: Hello, world }]", "a comma ends a value")]);
+    refuses(&[
+        ("turns: [{ intent: Go, saysLike: Hello, world }]", "a comma ends a value"),
+        ("examples:\n  - text: You are #1\nturns: [{ intent: Go, saysLike: '${text}' }]", "` #` cuts this text short"),
+        ("skip: no\nturns: [{ intent: Go }]", "to run it, write `skip: false`"),
+        ("skip: null\nturns: [{ intent: Go }]", "to run it, write `skip: false`"),
+    ]);
     let commented =
         "turns:\n  - intent: Go # why\n    says: Hi # why\n    saysLike: Hi   # why\n    logs: 'a #1' # why\n";
     Folder::new(&[("a.yaml", commented)]).run(&["list", "a.yaml"]).exits(0, &[]);
@@ -147,6 +153,7 @@ fn a_setting_is_understood_or_refused_with_the_cause() {
         ("timeZone: Europe/Berln", "Europe/Berlin"),
         ("limits: { memory: 256 }", "not a memory size"),
         ("seed: -1", "a whole number"),
+        ("seed: '7'", "found the text `7`"),
         ("device: tv", "unknown device"),
         ("persistence: { tabel: A }", "did you mean `table`?"),
         ("persistence: { table: Abc }, dynamodb: { Abc: { partitionKey: key } }", "disagree about the key"),
@@ -161,6 +168,38 @@ fn a_setting_is_understood_or_refused_with_the_cause() {
         "locales: 'en_us, DE-de', now: 2026-03-01 09:00:00+01, timeZone: europe/berlin, limits: { time: 2 seconds, memory: 1 GB }",
     );
     Folder::new(&[("a.yaml", &spelled)]).run(&["list", "a.yaml"]).exits(0, &["[en-US]", "[de-DE]"]);
+}
+
+#[test]
+fn what_came_along_with_pasted_text_is_named_as_the_cause() {
+    refuses(&[
+        ("```yaml\nturns: [{ intent: Go }]\n```", "Markdown fence"),
+        ("given:\n  locale:\u{a0}de-DE\n  seed: 1\nturns: [{ intent: Go }]", "non-breaking space"),
+    ]);
+    for json in [
+        "// mine\n{\n  \"turns\": [{ \"intent\": \"Go\" }]\n}",
+        "{ \"turns\": [{ \"intent\": \"Go\", \"withSessionAttributes\": { \"a\": 1 // one\n} }] }",
+    ] {
+        Folder::new(&[("a.json", json)]).run(&["list", "a.json"]).exits(2, &["JSON has no comments"]);
+    }
+}
+
+#[test]
+fn a_test_in_a_folder_is_never_passed_over_in_silence() {
+    let one = "turns: [{ intent: Go }]";
+    for (files, message) in [
+        ([("a.yaml", "turns: [{ include: b.yaml }]"), ("b.yaml", "turns: [{ include: a.yaml }]")], "includes itself"),
+        ([("a.yaml", "given: { hooks: a.yaml }\nturns: [{ intent: '' }]"), ("b.yaml", one)], "this text is empty"),
+        ([("a/skill-sandbox.yaml", "cases: []"), ("b.yaml", one)], "unknown key `cases`"),
+        ([("skill-sandbox.yaml", ""), ("skill-sandbox.yml", "")], "keep one of them"),
+    ] {
+        let folder = Folder::new(&files);
+        folder.write("good.yaml", one);
+        folder.run(&["list", "."]).exits(2, &[message]);
+    }
+    let chain =
+        [("a.yaml", "turns: [{ include: b.yaml }]"), ("b.yaml", "turns: [{ include: c.yaml }]"), ("c.yaml", one)];
+    Folder::new(&chain).run(&["list", "."]).exits(0, &["a.yaml"]).lacks(&["b.yaml", "c.yaml"]);
 }
 
 #[test]

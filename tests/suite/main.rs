@@ -12,6 +12,7 @@ mod dynamodb_parity;
 mod examples;
 mod expectations;
 mod explore;
+mod hostile;
 mod i18n_parity;
 mod init;
 mod manual;

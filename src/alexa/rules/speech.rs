@@ -7,6 +7,8 @@ use crate::alexa::ssml::{self, Flaw};
 use crate::locale::Locale;
 
 const MAX_CHARACTERS: usize = 8000;
+/// The XML parser takes quadratic time over the attributes of one tag.
+const MAX_PARSED_CHARACTERS: usize = 64_000;
 const MAX_CLIPS: usize = 5;
 /// Of one rule in one text. Each carries a copy of the text.
 const MAX_FLAWS: usize = 5;
@@ -36,6 +38,11 @@ fn check_output(name: &str, output: &Value, locale: Locale, found: &mut Vec<Viol
     }
     if is_plain || ssml::is_only_words(text) {
         return;
+    }
+    if length > MAX_PARSED_CHARACTERS {
+        let message =
+            format!("the {name} is longer than the limit of {MAX_PARSED_CHARACTERS} characters for checking SSML");
+        return found.push(Violation::new(Rule::Ssml, message));
     }
     let mut shown = [0; Rule::ALL.len()];
     for Flaw { certain, message, at } in ssml::check(text, locale) {
