@@ -44,7 +44,9 @@ pub fn check(judge: Judge, subject: &Subject, matcher: &Matcher, into: &mut Vec<
                 ..mismatch(complaints[usize::from(!value)])
             });
         }
-        Reading::Values(noun, values) => {
+        Reading::Values(noun, mut values) => {
+            // Other tools read only the first directive of a kind.
+            values.truncate(if judge.observed.levels.is_verbatim { 1 } else { usize::MAX });
             let mut actuals = values.iter().map(|value| Actual::Value(value));
             // Any one of several may match, but none may be what `$not` rules out.
             let culprit = match matcher.test {

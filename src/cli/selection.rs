@@ -1,12 +1,14 @@
 //! The arguments that say which cases a command is about.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::exit::{Exit, Stop};
 use crate::case::Case;
 use crate::case::suite::Suite;
 use crate::locale::Locale;
 use crate::run::{Partition, Selection};
+use crate::script::Program;
 
 #[derive(clap::Args, Clone)]
 pub struct SelectionArgs {
@@ -44,7 +46,7 @@ impl SelectionArgs {
             skips: self.skip.clone(),
             locales: self.locale.clone(),
         };
-        let mut selected = selection.apply(&suite.cases);
+        let selected = selection.apply(&suite.cases);
         if selected.is_empty() {
             let reason = match suite.cases.len() {
                 0 => format!("found no case, and passed over {} files that are not tests", suite.passed_over.len()),
@@ -58,11 +60,20 @@ impl SelectionArgs {
             };
             return Err(Stop::Because(Exit::NothingSelected, reason));
         }
-        selected.retain(|case| self.partition.is_none_or(|partition| partition.holds(case)));
-        Ok(selected)
+        let is_held = |cases: &&[&Case]| self.partition.is_none_or(|partition| partition.holds(cases[0]));
+        Ok(selected.chunk_by(|one, next| share_scripts(one, next)).filter(is_held).flatten().copied().collect())
     }
 
     pub fn is_partitioned(&self) -> bool {
         self.partition.is_some()
     }
+}
+
+/// Whether the second case's scripts go on from the first's, so that the two cannot be parted.
+pub fn share_scripts(one: &Case, next: &Case) -> bool {
+    ordered_program(one).zip(ordered_program(next)).is_some_and(|(one, next)| Arc::ptr_eq(one, next))
+}
+
+pub fn ordered_program(case: &Case) -> Option<&Arc<dyn Program>> {
+    case.given.hooks.as_ref()?.ordered()
 }

@@ -8,12 +8,13 @@ use std::thread;
 use std::time::Instant;
 
 use super::exit::{Exit, Stop};
-use super::selection::SelectionArgs;
+use super::selection::{SelectionArgs, ordered_program, share_scripts};
 use super::skill::SkillArgs;
 use super::watch::Watch;
 use crate::build;
 use crate::case::library::{Flags, Library};
 use crate::case::{Case, suite};
+use crate::check::Mismatch;
 use crate::host::{HostError, Skill};
 use crate::report::{HtmlReport, JsonReport, JunitReport, Reporter, SnapshotWriter, Terminal};
 use crate::run::coverage::Coverage;
@@ -197,11 +198,23 @@ fn run_cases(
 ) -> Result<(), Stop> {
     report(Event::Started { cases: cases.len() })?;
 
-    let groups = Vec::from_iter(cases.chunk_by(|one, next| one.shares_with(next)));
+    let groups = Vec::from_iter(cases.chunk_by(|one, next| one.shares_with(next) || share_scripts(one, next)));
     let work = |group: &&[&Case]| {
-        let mut results = run::run_group(skill, group)?;
-        if args.sweep_faults {
-            run::sweep_group(skill, group, &mut results)?;
+        let conversations = || group.chunk_by(|one, next| one.shares_with(next));
+        let mut results = Vec::with_capacity(group.len());
+        for cases in conversations() {
+            results.extend(run::run_group(skill, cases)?);
+        }
+        if let Some(Err(error)) = ordered_program(group[0]).map(|program| program.clone().finish())
+            && let Some((case, (verdict, _))) =
+                group.iter().zip(&mut results).rev().find_map(|(case, result)| Some((case, result.as_mut()?)))
+        {
+            verdict.mismatches.push((verdict.transcript.len().max(1), Mismatch::new(case.place.clone(), error)));
+        }
+        let mut swept = 0;
+        for cases in conversations().filter(|_| args.sweep_faults) {
+            run::sweep_group(skill, cases, &mut results[swept..swept + cases.len()])?;
+            swept += cases.len();
         }
         Ok::<_, HostError>(results)
     };

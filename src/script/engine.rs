@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rquickjs::Runtime;
 use serde_json::Value;
 
 use super::hooks::{Code, Interpreter};
@@ -44,7 +43,7 @@ impl Engine {
             Some(Code::File(file)) => Some(file),
             None => None,
         };
-        let realm = Realm::new(Runtime::new(), &surroundings)?;
+        let realm = Realm::new(&surroundings)?;
         if let Some(file) = file {
             let loaded = realm.limited(|ctx| {
                 let exports = file.evaluate(&ctx)?;

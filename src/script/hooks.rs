@@ -3,14 +3,13 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use rquickjs::{CatchResultExt, Ctx, Function, Module, Object};
+use rquickjs::{CatchResultExt, Ctx, Exception, Function, Module, Object, WriteOptions};
 use serde_json::Value;
 
-use super::{Engine, Surroundings, check_syntax, describe, with_parser};
+use super::bytecode::Bytecode;
+use super::{Engine, Surroundings, describe, with_parser};
 use crate::mocks::clock::Clock;
 use crate::source::{Mistake, Source};
-
-const REQUIRE: &str = "(name) => { throw new Error(`hooks have no I/O, so they cannot require ${name}`); }";
 
 #[derive(Debug)]
 pub struct Hooks(pub(super) Code);
@@ -21,6 +20,12 @@ pub trait Program: Debug + Send + Sync {
 
     /// For one case, on the thread that runs it.
     fn start(self: Arc<Self>, clock: Clock) -> Box<dyn Interpreter>;
+
+    /// Its cases' scripts share state, so the cases must run in order on one thread, which then calls `finish`.
+    fn is_ordered(&self) -> bool;
+
+    /// Runs what follows the last of those cases, which an error fails.
+    fn finish(self: Arc<Self>) -> Result<(), String>;
 }
 
 pub trait Interpreter {
@@ -34,31 +39,36 @@ pub(super) enum Code {
     Program(Arc<dyn Program>),
 }
 
-/// CommonJS or an ES module.
 #[derive(Debug)]
 pub(super) struct File {
     source: Arc<Source>,
-    is_module: bool,
+    form: Form,
+}
+
+#[derive(Debug)]
+enum Form {
+    CommonJs(Bytecode),
+    /// As `Module::write` gave it.
+    Module(Vec<u8>),
 }
 
 impl Hooks {
     pub fn compile(source: Arc<Source>) -> Result<Self, Mistake> {
-        let Err(as_script) = check_syntax(&commonjs(&source.text)) else {
-            return Ok(Self(Code::File(File { source, is_module: false })));
-        };
-        let as_module = with_parser(|ctx| {
-            Module::declare(ctx.clone(), "hooks", source.text.as_str())
-                .catch(&ctx)
-                .map(drop)
-                .map_err(|error| describe(&error))
+        let text = source.text.as_str();
+        let form = with_parser(|ctx| {
+            let commonjs = format!("(function (module, exports, require) {{{text}\n}})");
+            let script = Bytecode::compile(&ctx, &commonjs, "hooks").catch(&ctx).map_err(|error| describe(&error));
+            script.map(Form::CommonJs).or_else(|as_script| {
+                let module = Module::declare(ctx.clone(), "hooks", text);
+                let bytes = module.and_then(|module| module.write(WriteOptions::default())).catch(&ctx);
+                bytes
+                    .map(Form::Module)
+                    .map_err(|error| if text.contains("export ") { describe(&error) } else { as_script })
+            })
         });
-        match as_module {
-            Ok(()) => Ok(Self(Code::File(File { source, is_module: true }))),
-            Err(as_module) => {
-                let error = if source.text.contains("export ") { as_module } else { as_script };
-                Err(Mistake::new(format!("`{}` does not parse: {error}", source.path.display())))
-            }
-        }
+        let form =
+            form.map_err(|error| Mistake::new(format!("`{}` does not parse: {error}", source.path.display())))?;
+        Ok(Self(Code::File(File { source, form })))
     }
 
     /// What the file exports, as JSON.
@@ -80,6 +90,14 @@ impl Hooks {
         Self(Code::Program(program))
     }
 
+    /// The program, if it [is ordered](Program::is_ordered).
+    pub fn ordered(&self) -> Option<&Arc<dyn Program>> {
+        match &self.0 {
+            Code::Program(program) if program.is_ordered() => Some(program),
+            _ => None,
+        }
+    }
+
     pub fn is_file(&self) -> bool {
         matches!(self.0, Code::File(_))
     }
@@ -92,23 +110,26 @@ impl File {
 
     /// Runs the file, and gives its exports.
     pub(super) fn evaluate<'js>(&self, ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
-        if self.is_module {
-            let (module, finished) = Module::declare(ctx.clone(), "hooks", self.source.text.as_str())?.eval()?;
-            finished.finish::<()>()?;
-            let exports = module.namespace()?;
-            let only_default = exports.keys::<String>().count() == 1;
-            return Ok(exports.get("default").ok().filter(|_| only_default).unwrap_or(exports));
+        match &self.form {
+            Form::Module(bytes) => {
+                // SAFETY: this build of the engine wrote the bytes, and it copies them.
+                let (module, finished) = unsafe { Module::load(ctx.clone(), bytes) }?.eval()?;
+                finished.finish::<()>()?;
+                let exports = module.namespace()?;
+                let only_default = exports.keys::<String>().count() == 1;
+                Ok(exports.get("default").ok().filter(|_| only_default).unwrap_or(exports))
+            }
+            Form::CommonJs(bytecode) => {
+                let (module, exports) = (Object::new(ctx.clone())?, Object::new(ctx.clone())?);
+                module.set("exports", exports.clone())?;
+                let require = Function::new(ctx.clone(), require)?;
+                bytecode.run::<Function>(ctx)?.call::<_, ()>((module.clone(), exports, require))?;
+                module.get("exports")
+            }
         }
-        let (module, exports) = (Object::new(ctx.clone())?, Object::new(ctx.clone())?);
-        module.set("exports", exports.clone())?;
-        let mut sloppy = rquickjs::context::EvalOptions::default();
-        sloppy.strict = false;
-        let body: Function = ctx.eval_with_options(commonjs(&self.source.text), sloppy)?;
-        body.call::<_, ()>((module.clone(), exports, ctx.eval::<Function, _>(REQUIRE)?))?;
-        module.get("exports")
     }
 }
 
-fn commonjs(text: &str) -> String {
-    format!("(function (module, exports, require) {{{text}\n}})")
+fn require(ctx: Ctx, name: String) -> rquickjs::Result<()> {
+    Err(Exception::throw_message(&ctx, &format!("hooks have no I/O, so they cannot require {name}")))
 }

@@ -1,7 +1,7 @@
 //! Users' scripts and hooks, in an embedded JavaScript engine with no I/O.
 
+mod bytecode;
 mod engine;
-mod heap;
 mod hooks;
 mod realm;
 mod resident;
@@ -12,7 +12,7 @@ use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Runtime};
 
 pub use self::engine::{Engine, Surroundings};
 pub use self::hooks::{Hooks, Interpreter, Program};
-pub use self::resident::Resident;
+pub use self::resident::{Compiled, Resident};
 
 const STACK_BYTES: usize = 512 << 10;
 
@@ -46,15 +46,17 @@ fn check_syntax(code: &str) -> Result<(), String> {
 
 fn with_parser<T>(parse: impl FnOnce(Ctx) -> Result<T, String>) -> Result<T, String> {
     thread_local! {
-           static PARSER: Result<Context, String> =
-    Runtime::new().and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string());
-       }
+        static PARSER: Result<Context, String> = new_context();
+    }
     PARSER.with(|context| context.as_ref().map_err(String::clone)?.with(parse))
 }
 
-fn new_context(runtime: &Runtime) -> rquickjs::Result<Context> {
-    runtime.set_max_stack_size(STACK_BYTES);
-    Context::full(runtime)
+fn new_context() -> Result<Context, String> {
+    let context = Runtime::new().and_then(|runtime| {
+        runtime.set_max_stack_size(STACK_BYTES);
+        Context::full(&runtime)
+    });
+    context.map_err(|error| error.to_string())
 }
 
 fn describe(error: &CaughtError) -> String {

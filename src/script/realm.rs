@@ -2,14 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use rand_chacha::ChaCha8Rng;
 use rand_core::Rng;
-use rquickjs::object::Property;
-use rquickjs::{CatchResultExt, Context, Ctx, Exception, Function, Runtime};
+use rquickjs::{CatchResultExt, Context, Ctx, Exception, Function, Runtime, qjs};
 
+use super::bytecode::Bytecode;
 use super::{Surroundings, describe, new_context};
 use crate::host::Limits;
 use crate::locale::Locale;
@@ -33,9 +34,9 @@ pub struct Outside {
 }
 
 impl Realm {
-    pub fn new(runtime: rquickjs::Result<Runtime>, surroundings: &Surroundings) -> Result<Self, String> {
+    pub fn new(surroundings: &Surroundings) -> Result<Self, String> {
         let Surroundings { setup, clock, limits, .. } = surroundings;
-        let context = runtime.and_then(|runtime| new_context(&runtime)).map_err(|error| error.to_string())?;
+        let context = new_context()?;
         let outside = Rc::new(Outside {
             clock: clock.clone().into(),
             random: setup.random(Stream::Scripts).into(),
@@ -55,18 +56,17 @@ impl Realm {
 
     pub fn limited<T>(&self, work: impl for<'js> FnOnce(Ctx<'js>) -> rquickjs::Result<T>) -> Result<T, String> {
         self.outside.deadline.set(cpu_time().saturating_add(self.limits.time));
-        let result = self.context.with(|ctx| work(ctx.clone()).catch(&ctx).map_err(|error| describe(&error)));
+        let result = self.context.with(|ctx| {
+            // The stack's limit counts from here, wherever the engine was started.
+            // SAFETY: `ctx` is live and holds its runtime's lock.
+            unsafe { qjs::JS_UpdateStackTop(qjs::JS_GetRuntime(ctx.as_raw().as_ptr())) };
+            work(ctx.clone()).catch(&ctx).map_err(|error| describe(&error))
+        });
         if result.is_err() && cpu_time() > self.outside.deadline.get() {
             return Err(format!("it was still running after the time limit of {:?}", self.limits.time));
         }
         result
     }
-}
-
-/// Keeps a function alive as long as its context, whatever a script does: a global like this cannot be removed.
-pub fn pinned<'js>(name: &str, function: Function<'js>) -> rquickjs::Result<Function<'js>> {
-    function.ctx().globals().prop(format!("skill-sandbox:{name}"), Property::from(function.clone()))?;
-    Ok(function)
 }
 
 fn cpu_time() -> Duration {
@@ -86,6 +86,13 @@ fn install_prelude(ctx: &Ctx, setup: Setup, outside: &Rc<Outside>) -> rquickjs::
         let translation = i18n.translate(localised.locale.get().as_str(), &key, &options);
         rquickjs::Result::Ok(translation.map_err(|error| throw(&error))?.value.to_string())
     })?;
-    let functions = (pinned("now", now)?, pinned("random", random)?, pinned("translate", translate)?);
-    ctx.eval::<Function, _>(include_str!("prelude.js"))?.call(functions)
+    static PRELUDE: OnceLock<Bytecode> = OnceLock::new();
+    let prelude = match PRELUDE.get() {
+        Some(prelude) => prelude,
+        None => {
+            let compiled = Bytecode::compile(ctx, include_str!("prelude.js"), "prelude.js")?;
+            PRELUDE.get_or_init(|| compiled)
+        }
+    };
+    prelude.run::<Function>(ctx)?.call((now, random, translate))
 }

@@ -1,29 +1,30 @@
-//! An engine that outlives a case. Each case finds it as it was at the last mark, so none sees what another did.
-//!
-//! No JavaScript value leaves this file, and every Rust function in the engine is pinned. Rewinding relies on both.
+//! An engine that outlives a case.
 
+use std::collections::HashMap;
 use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use rand_chacha::ChaCha8Rng;
-use rquickjs::context::EvalOptions;
 use rquickjs::function::Rest;
-use rquickjs::{Ctx, Error, Exception, Function, Promise, Runtime, Value, qjs};
+use rquickjs::object::Property;
+use rquickjs::{Ctx, Error, Exception, Function, Promise, Value, qjs};
 
 use super::Surroundings;
-use super::heap::Heap;
-use super::realm::{Realm, pinned};
+use super::bytecode::Bytecode;
+use super::realm::Realm;
+use crate::cache;
 use crate::mocks::clock::Clock;
 
 const ENTRY: &str = "skill-sandbox:entry";
-/// A collection visits the whole heap, and a rewind frees a case's garbage anyway.
-const COLLECTION_BYTES: usize = 64 << 20;
+/// Nearly all that a file allocates as it loads stays live, so earlier collections would find nothing.
+const FIRST_COLLECTION_BYTES: usize = 64 << 20;
 
 pub struct Resident {
     realm: Realm,
-    heap: Heap,
-    /// As it was at the mark.
-    random: Option<ChaCha8Rng>,
 }
+
+/// The scripts that any of several engines has evaluated, by the hash of their name and text.
+#[derive(Clone, Default)]
+pub struct Compiled(Arc<Mutex<HashMap<blake3::Hash, Arc<Bytecode>>>>);
 
 impl Resident {
     /// `boot` is an expression for `(host, evaluate) => entry`. `host(name, ...texts)` asks this `host`,
@@ -31,18 +32,20 @@ impl Resident {
     /// It is also told `rejection` of promises that nothing handles, and `idle` when it may fire a timer.
     pub fn new(
         surroundings: &Surroundings,
+        compiled: Compiled,
         boot: &str,
         host: impl Fn(&str, &[String]) -> Result<String, String> + 'static,
     ) -> Result<Self, String> {
-        let heap = Heap::default();
-        let realm = Realm::new(Runtime::new_with_alloc(heap.clone()), surroundings)?;
-        realm.runtime().set_gc_threshold(COLLECTION_BYTES.min(surroundings.limits.memory_bytes / 2));
+        let realm = Realm::new(surroundings)?;
+        realm.runtime().set_gc_threshold(FIRST_COLLECTION_BYTES.min(surroundings.limits.memory_bytes / 2));
         realm.limited(|ctx| {
             let host = Function::new(ctx.clone(), move |ctx: Ctx, name: String, texts: Rest<String>| {
                 host(&name, &texts).map_err(|message| Exception::throw_message(&ctx, &message))
             })?;
-            let functions = (pinned("host", host)?, pinned("evaluate", Function::new(ctx.clone(), evaluate)?)?);
-            pinned("entry", ctx.eval::<Function, _>(boot)?.call(functions)?).map(drop)
+            let boot: Function = compiled.evaluate(&ctx, boot, "./boot.js")?.get()?;
+            let entry: Function = boot.call((host, compiled.into_function(&ctx)?))?;
+            // No script can replace a global that is defined in this way.
+            ctx.globals().prop(ENTRY, Property::from(entry))
         })?;
         realm.runtime().set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, reason, is_handled| {
             let entry = ctx.globals().get::<_, Function>(ENTRY);
@@ -51,7 +54,7 @@ impl Resident {
                 ctx.catch();
             }
         })));
-        Ok(Self { realm, heap, random: None })
+        Ok(Self { realm })
     }
 
     /// The text that `entry` promises, once every job and timer has run.
@@ -67,28 +70,23 @@ impl Resident {
     pub fn set_clock(&self, clock: Clock) {
         self.realm.outside.clock.replace(clock);
     }
+}
 
-    pub fn mark(&mut self) {
-        self.heap.mark();
-        self.random = Some(self.realm.outside.random.borrow().clone());
+impl Compiled {
+    fn evaluate<'js>(&self, ctx: &Ctx<'js>, code: &str, file: &str) -> rquickjs::Result<Value<'js>> {
+        let (key, scripts) = (cache::key([file, code]), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let known = scripts().get(&key).cloned();
+        let bytecode = known.map_or_else(|| Bytecode::compile(ctx, code, file).map(Arc::new), Ok)?;
+        scripts().insert(key, bytecode.clone());
+        bytecode.run(ctx)
     }
 
-    pub fn rewind(&mut self) {
-        if let Some(random) = self.random.clone() {
-            self.realm.outside.random.replace(random);
-            // SAFETY: there is a mark, `&mut self` rules out a call in progress, and see the top of this file.
-            unsafe { self.heap.rewind() }
-        }
+    fn into_function<'js>(self, ctx: &Ctx<'js>) -> rquickjs::Result<Function<'js>> {
+        Function::new(ctx.clone(), move |ctx: Ctx<'js>, code: String, file: String| self.evaluate(&ctx, &code, &file))
     }
 }
 
-fn evaluate<'js>(ctx: Ctx<'js>, code: String, file: String) -> rquickjs::Result<Value<'js>> {
-    let mut options = EvalOptions::default();
-    (options.strict, options.filename) = (false, Some(file));
-    ctx.eval_with_options(code, options)
-}
-
-/// rquickjs's own way keeps a failed job's exception on the Rust side, where a rewind would leave it dangling.
+/// Unlike rquickjs's own way, this leaves a failed job's exception for the caller to catch.
 fn run_job(ctx: &Ctx) -> rquickjs::Result<bool> {
     // SAFETY: `ctx` is live and holds its runtime's lock.
     let status = unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut ptr::null_mut()) };

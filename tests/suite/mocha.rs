@@ -3,6 +3,7 @@
 mod examples;
 mod files;
 mod parity;
+mod state;
 mod steps;
 
 use std::os::unix::fs::symlink;
@@ -18,9 +19,9 @@ const ssml = (text) => ({ type: "SSML", ssml: `<speak>${text}</speak>` });
 const say = (text, more) => order({ reply: { outputSpeech: ssml(text), ...more } });
 module.exports = { alexaTest, order, say, ssml };
 "#;
-/// The probe's `reply` and `attributes`, for the real Mocha.
+/// The probe's `raw`, `reply` and `attributes`, for the real Mocha.
 const SKILL: &str = r#"
-exports.handler = async ({ probe = {}, ...envelope }) => ({
+exports.handler = async ({ probe = {}, ...envelope }) => probe.raw ? JSON.parse(probe.raw) : ({
   version: "1.0",
   sessionAttributes: probe.attributes ?? envelope.session.attributes,
   response: probe.reply ?? {},

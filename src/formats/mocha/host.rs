@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::imports::Target;
 use super::modules::Modules;
+use super::writes::Project;
 use crate::alexa::request_types;
 use crate::mocks::i18n::{I18n, I18nError, Options, Plurals};
 use crate::suggest;
@@ -35,13 +36,14 @@ const OWN_MODULES: [(&str, &str); 14] = own_modules!(
 
 pub struct Host {
     modules: Arc<Modules>,
-    /// The engine knows each by its position. They are only added to, so a rewind leaves them right.
+    /// The engine knows each by its position.
     translators: RefCell<Vec<(String, I18n)>>,
+    project: RefCell<Project>,
 }
 
 impl Host {
     pub fn new(modules: Arc<Modules>) -> Self {
-        Self { modules, translators: RefCell::default() }
+        Self { modules, translators: RefCell::default(), project: RefCell::default() }
     }
 
     pub fn answer(&self, name: &str, texts: &[String]) -> Result<String, String> {
@@ -59,6 +61,11 @@ impl Host {
             ("exists", [path]) => Path::new(path).exists().to_string(),
             ("folder", []) => std::env::current_dir().map_err(|error| error.to_string())?.display().to_string(),
             ("reachesLibrary", [path]) => self.modules.reaches_library(&module(path)?).to_string(),
+            ("addToProject", [path]) => {
+                self.project.borrow_mut().add(&module(path)?.source.text);
+                String::new()
+            }
+            ("mayWrite", [closure]) => self.project.borrow().may_write(closure).to_string(),
             ("hasSession", [kind]) => request_types::has_session(kind).to_string(),
             ("suggest", [typed, names @ ..]) => suggest::hint(typed, names.iter().map(String::as_str)),
             ("translator", [resources]) => self.translator(resources)?.to_string(),

@@ -10,6 +10,8 @@ mod nodes;
 mod outline;
 mod program;
 mod source_map;
+mod table;
+mod writes;
 
 use std::sync::Arc;
 

@@ -11,6 +11,7 @@ use super::source_map::SourceMap;
 use crate::build::{self, Workshop};
 use crate::cache::{self, Cache};
 use crate::case::library::Memo;
+use crate::script::Compiled;
 use crate::source::{Mistake, Place, Source};
 
 /// The lines that `js/modules.js` puts before a module's code.
@@ -19,6 +20,7 @@ const WRAPPER_LINES: usize = 1;
 #[derive(Default)]
 pub struct Modules {
     pub resolver: Resolver,
+    pub compiled: Compiled,
     files: Memo<PathBuf, Result<Arc<Module>, Mistake>>,
 }
 

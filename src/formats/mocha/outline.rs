@@ -1,5 +1,5 @@
 //! Where a file's text holds its steps, `{ request: …, says: … }`, so that a failure can point at the very key.
-//! Only the places in reports depend on this, so it reads just enough JavaScript to match brackets.
+//! It reads just enough JavaScript to match brackets.
 
 use std::ops::Range;
 
@@ -122,12 +122,11 @@ impl<'a> Group<'a> {
 }
 
 /// A word, a string, a regex or one other character.
-fn next_token(text: &str, previous: &Range<usize>) -> Option<Range<usize>> {
+pub fn next_token(text: &str, previous: &Range<usize>) -> Option<Range<usize>> {
     let mut rest = text[previous.end..].trim_start();
     while let Some((_, end)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| rest.starts_with(start)) {
         rest = rest[2..].split_once(end)?.1.trim_start();
     }
-    let is_word = |character: char| character.is_alphanumeric() || "_$".contains(character);
     let follows_value = || text[previous.clone()].ends_with(|last| is_word(last) || ")]}\"'`".contains(last));
     let length = match rest.chars().next()? {
         quote @ ('"' | '\'' | '`') => quoted_length(rest, quote),
@@ -137,6 +136,10 @@ fn next_token(text: &str, previous: &Range<usize>) -> Option<Range<usize>> {
     };
     let start = text.len() - rest.len();
     Some(start..start + length)
+}
+
+pub fn is_word(character: char) -> bool {
+    character.is_alphanumeric() || "_$".contains(character)
 }
 
 fn quoted_length(text: &str, quote: char) -> usize {

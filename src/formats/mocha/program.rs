@@ -1,12 +1,12 @@
 //! A test file in an engine: first to record its tests, and then to call their closures.
 //!
-//! Each thread evaluates the file once. Before a case the engine is rewound, and moved on through Mocha's hooks to that
-//! case's test. So a closure sees what the hooks left, and never what another case's closures did.
+//! Where the closures only read, each thread evaluates the file, and moves on through Mocha's hooks to each test that
+//! it is given. Where one may write, the file is ordered: a single engine runs all its code, as under Mocha.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::host::Host;
 use super::modules::{Module, Modules};
 use super::nodes::{Case, Site};
+use super::table::Table;
 use crate::alexa::rules::{Level, Rule};
 use crate::case::Given;
 use crate::case::library::Library;
@@ -33,13 +34,13 @@ pub struct TestFile {
     settings: Arc<Given>,
     /// The skill is no endpoint, so it can be given an environment and stubs.
     is_sandboxed: bool,
+    /// What `js/main.js` calls `Order`, as JSON. Recording sets it if the file is ordered.
+    order: OnceLock<String>,
 }
 
 struct Loaded {
     file: Arc<TestFile>,
     engine: Resident,
-    /// The test whose hooks have run at the engine's mark.
-    position: Option<usize>,
 }
 
 /// One case's use of its thread's engine.
@@ -47,6 +48,9 @@ struct Loan {
     file: Arc<TestFile>,
     clock: Clock,
     loaded: RefCell<Option<Loaded>>,
+    /// How running the hooks before its test went.
+    sought: OnceCell<Result<(), String>>,
+    was_cut_short: Cell<bool>,
 }
 
 /// What was thrown, or cannot be honoured.
@@ -70,6 +74,12 @@ struct ProblemStep {
 }
 
 #[derive(Deserialize)]
+struct Recording {
+    cases: Vec<Case>,
+    order: Option<String>,
+}
+
+#[derive(Deserialize)]
 struct Answer<T> {
     value: Option<T>,
     problems: Vec<Problem>,
@@ -77,7 +87,7 @@ struct Answer<T> {
 
 impl TestFile {
     pub fn new(modules: Arc<Modules>, module: Arc<Module>, settings: Arc<Given>, is_sandboxed: bool) -> Self {
-        Self { modules, module, settings, is_sandboxed }
+        Self { modules, module, settings, is_sandboxed, order: OnceLock::new() }
     }
 
     /// Its tests. The files that it loads are noted in the library.
@@ -86,7 +96,10 @@ impl TestFile {
             |problems: Vec<Problem>| Vec::from_iter(problems.into_iter().map(|problem| self.mistake(problem)));
         let (loaded, files) = Loaded::new(self).map_err(mistakes)?;
         files.iter().filter(|file| **file != self.module.path).for_each(|file| drop(library.note(file)));
-        let cases = call(&loaded.engine, "record", &[]).map_err(mistakes)?;
+        let Recording { cases, order } = call(&loaded.engine, "record", &[]).map_err(mistakes)?;
+        if let Some(order) = order {
+            self.order.get_or_init(|| order);
+        }
         LAST.set(Some(loaded));
         Ok(cases)
     }
@@ -138,7 +151,22 @@ impl Program for TestFile {
     }
 
     fn start(self: Arc<Self>, clock: Clock) -> Box<dyn Interpreter> {
-        Box::new(Loan { file: self, clock, loaded: RefCell::new(None) })
+        Box::new(Loan {
+            file: self,
+            clock,
+            loaded: RefCell::new(None),
+            sought: OnceCell::new(),
+            was_cut_short: Cell::new(false),
+        })
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.order.get().is_some()
+    }
+
+    fn finish(self: Arc<Self>) -> Result<(), String> {
+        let Some(loaded) = Loaded::last(&self) else { return Ok(()) };
+        call::<bool>(&loaded.engine, "finish", &[]).map(drop).map_err(|problems| self.describe(problems))
     }
 }
 
@@ -155,59 +183,77 @@ impl Loaded {
         let surroundings =
             Surroundings { setup: mocks.clone(), clock: file.starting_clock(), limits: *limits, hooks: None };
         let host = Host::new(file.modules.clone());
-        let engine =
-            Resident::new(&surroundings, include_str!("js/boot.js"), move |name, texts| host.answer(name, texts));
-        let mut engine = engine.map_err(problem)?;
-        let files = call(&engine, "load", &[&file.module.path.to_string_lossy(), &file.settings().to_string()])?;
-        engine.mark();
-        Ok((Self { file: file.clone(), engine, position: None }, files))
+        let (compiled, boot) = (file.modules.compiled.clone(), include_str!("js/boot.js"));
+        let engine = Resident::new(&surroundings, compiled, boot, move |name, texts| host.answer(name, texts));
+        let engine = engine.map_err(problem)?;
+        let order = file.order.get().map_or("null", String::as_str);
+        let files = call(&engine, "load", &[&file.module.path.to_string_lossy(), &file.settings().to_string(), order])?;
+        Ok((Self { file: file.clone(), engine }, files))
     }
 
-    /// This thread's engine, with the hooks before a test run.
-    fn at(file: &Arc<TestFile>, position: usize) -> Result<Self, Vec<Problem>> {
-        let last = LAST.take().filter(|last| Arc::ptr_eq(&last.file, file) && last.position <= Some(position));
-        let mut loaded = last.map_or_else(|| Self::new(file).map(|(loaded, _)| loaded), Ok)?;
-        loaded.engine.rewind();
-        loaded.engine.set_clock(file.starting_clock());
-        if call(&loaded.engine, "seek", &[&position.to_string()])? {
-            loaded.engine.mark();
-            loaded.position = Some(position);
+    fn last(file: &Arc<TestFile>) -> Option<Self> {
+        LAST.take().filter(|last| Arc::ptr_eq(&last.file, file))
+    }
+}
+
+impl Loan {
+    /// Takes this thread's engine, or a new one if that is past the test, and runs the hooks before the test.
+    fn seek(&self, slot: &mut Option<Loaded>, position: &str) -> Result<(), Vec<Problem>> {
+        let mut reaches = |loaded: Loaded| {
+            loaded.engine.set_clock(self.file.starting_clock());
+            call::<bool>(&slot.insert(loaded).engine, "seek", &[position])
+        };
+        if !Loaded::last(&self.file).map_or(Ok(false), &mut reaches)? {
+            reaches(Loaded::new(&self.file)?.0)?;
         }
-        Ok(loaded)
+        Ok(())
+    }
+
+    fn call_closure(&self, position: &str, texts: &[&str]) -> Result<Value, String> {
+        let slot = &mut *self.loaded.borrow_mut();
+        let describe = |problems| self.file.describe(problems);
+        self.sought.get_or_init(|| self.seek(slot, position).map_err(describe)).clone()?;
+        let engine = &slot.as_ref().ok_or("the file is not loaded")?.engine;
+        engine.set_clock(self.clock.clone());
+        let json = engine.call("run", texts);
+        self.was_cut_short.set(self.was_cut_short.get() || json.is_err());
+        read_answer(json).map_err(describe)
     }
 }
 
 impl Interpreter for Loan {
-    /// A script is `TEST, CLOSURE`, two numbers.
+    /// A script is `TEST, CLOSURE`, two numbers, or a [`Table`].
     fn run(&self, code: &str, globals: &[(&str, Option<&str>)]) -> Result<Value, String> {
-        let numbers = code.trim_matches(['(', ')', '\n']).split_once(", ");
-        let numbers = numbers.and_then(|(position, closure)| Some((position.parse().ok()?, closure)));
-        let (position, closure) = numbers.ok_or("a Mocha file has no scripts but its own")?;
+        let code = code.trim_matches(['(', ')', '\n']);
         let global = |name| globals.iter().find(|(other, _)| *other == name).and_then(|(_, json)| *json);
-        let run = || {
-            let loaded = self.loaded.take().map_or_else(|| Loaded::at(&self.file, position), Ok)?;
-            loaded.engine.set_clock(self.clock.clone());
-            let [response, value] = ["response", "value"].map(|name| global(name).unwrap_or("null"));
-            let answer = call(&loaded.engine, "run", &[closure, response, value]);
-            self.loaded.replace(Some(loaded));
-            answer
-        };
-        run().map_err(|problems| self.file.describe(problems))
+        if let Ok(table) = serde_json::from_str::<Table>(code) {
+            let calls: Vec<_> =
+                serde_json::from_str(global("calls").unwrap_or("[]")).map_err(|error| error.to_string())?;
+            return table.check(&calls).map(|()| true.into());
+        }
+        let (position, closure) = code.split_once(", ").ok_or("a Mocha file has no scripts but its own")?;
+        let [response, value] = ["response", "value"].map(|name| global(name).unwrap_or("null"));
+        self.call_closure(position, &[closure, response, value])
     }
 }
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        if let Some(loaded) = self.loaded.take() {
+        // A call that a limit cut short may leave work behind, which would fail whichever test came to this thread next.
+        if let Some(loaded) = self.loaded.take().filter(|_| !self.was_cut_short.get() || self.file.is_ordered()) {
             LAST.set(Some(loaded));
         }
     }
 }
 
-/// The problems are never an empty list.
 fn call<T: DeserializeOwned>(engine: &Resident, name: &str, texts: &[&str]) -> Result<T, Vec<Problem>> {
+    read_answer(engine.call(name, texts))
+}
+
+/// The problems are never an empty list.
+fn read_answer<T: DeserializeOwned>(json: Result<String, String>) -> Result<T, Vec<Problem>> {
     let parse = |json: String| serde_json::from_str(&json).map_err(|error| format!("cannot read the tests: {error}"));
-    let Answer { value, problems } = engine.call(name, texts).and_then(parse).map_err(problem)?;
+    let Answer { value, problems } = json.and_then(parse).map_err(problem)?;
     if !problems.is_empty() {
         return Err(problems);
     }

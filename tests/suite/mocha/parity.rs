@@ -8,6 +8,7 @@ const TABLE: &str = r#"
 const stream = { url: "https://a.example/1", token: "t", expectedPreviousToken: "p", offsetInMilliseconds: 0 };
 const image = { smallImageUrl: "https://a.example/small", largeImageUrl: "https://a.example/large" };
 const directive = (type, fields) => ({ directives: [{ type, ...fields }] });
+const both = (one, other) => ({ directives: [...one.directives, ...other.directives] });
 const replies = [
   {}, { shouldEndSession: true }, { shouldEndSession: false }, { shouldEndSession: null },
   ...["Hi", " Hi ", "Hi  you", "Hi you", "Hi<break/> you", "A &amp; B", "", "Hi?", "${x}"].map((text) => ({ outputSpeech: ssml(text) })),
@@ -22,6 +23,9 @@ const replies = [
   directive("AudioPlayer.Play", { playBehavior: "ENQUEUE", audioItem: { stream } }),
   directive("AudioPlayer.Stop"),
   directive("AudioPlayer.ClearQueue", { clearBehavior: "CLEAR_ALL" }),
+  both(...["REPLACE_ALL", "ENQUEUE"].map((playBehavior) => directive("AudioPlayer.Play", { playBehavior, audioItem: { stream } }))),
+  both(...["CLEAR_ENQUEUED", "CLEAR_ALL"].map((clearBehavior) => directive("AudioPlayer.ClearQueue", { clearBehavior }))),
+  both(directive("Dialog.ElicitSlot", { slotToElicit: "t" }), directive("Dialog.ElicitSlot", { slotToElicit: "s", updatedIntent: { name: "I" } })),
   ...moreReplies,
 ];
 const plays = { behavior: "ENQUEUE", url: stream.url };
@@ -38,8 +42,8 @@ const steps = [
   { stopsStream: true }, { clearsQueue: "CLEAR_ALL" }, { clearsQueue: "CLEAR_ENQUEUED" },
   ...moreSteps,
 ];
-// As text too, since a `null` outside `request` does not reach the probe.
-const answer = (reply) => order({ reply, raw: JSON.stringify({ version: "1.0", response: reply }) }, launch());
+// As text, since a `null` cannot be sent outside `request`.
+const answer = (reply) => order({ raw: JSON.stringify({ version: "1.0", response: reply }) }, launch());
 for (const step of steps) for (const reply of replies) test([{ request: answer(reply), ...step }]);
 const attributes = { n: 1, zero: 0, $regex: "x", list: [1] };
 for (const hasAttributes of [
@@ -78,6 +82,7 @@ const moreReplies = [
   { outputSpeech: { type: "PlainText", text: "Hi" } },
   { directives: [{ type: "VideoApp.Launch", videoItem: { source: "https://a.example/v", metadata: { title: "T", subtitle: "S" } } }] },
   { directives: [{ type: "Alexa.Presentation.APL.RenderDocument", document: { v: 1 }, datasources: { d: 2 } }] },
+  { directives: ["w", "v"].map((name) => ({ type: "VideoApp.Launch", videoItem: { source: `https://a.example/${name}`, metadata: { title: "T", subtitle: "S" } } })) },
 ];
 const moreSteps = [
   { ignoreQuestionCheck: true }, { elicitsForIntent: "I" }, { elicitsForIntent: "J" },

@@ -54,6 +54,15 @@ alexaTest.test([]);"#)
 }
 
 #[test]
+fn a_null_that_cannot_be_sent_is_a_mistake() {
+    run(r#"
+const request = say("Hi");
+request.context.System.user.accessToken = null;
+alexaTest.test([{ request }]);"#)
+    .exits(2, &["cannot send the `null` at `context.System.user.accessToken`", "a.test.js:4:"]);
+}
+
+#[test]
 fn the_dynamodb_mock_takes_one_table_and_forgets() {
     run(r#"
 alexaTest.setDynamoDBTable("Scores");
@@ -69,8 +78,12 @@ alexaTest.test([
 alexaTest.test([{ request: get(), withStoredAttributes: { best: 7 }, storesAttributes: { best: 7 } }], "no write");
 alexaTest.test([{ request: put(), storesAttributes: { best: (best) => best > 7 } }], "predicate");
 alexaTest.test([{ request: put({ TableName: "Other" }) }], "other table");
-alexaTest.test([{ request: put({ Item: { userId: { S: "V" } } }) }], "other user");"#)
-    .fails(&["did not store", "rejects the attribute `best`, which is 7", "1 passed, 4 failed"])
+alexaTest.test([{ request: put({ Item: { userId: { S: "V" } } }) }], "other user");
+alexaTest.test([{ request: call("GetItem", { Key: { id: userId } }) }], "other key");"#)
+    .fails(&["did not store", "rejects the attribute `best`, which is 7", "1 passed, 5 failed"])
+    .fails(&["the skill's PutItem names the table `Other`, but the test's table is `Scores`"])
+    .fails(&["PutItem is for the user `V`, but the test's user is `amzn1.ask.account.U`"])
+    .fails(&["GetItem has no text under `userId`"])
     .lacks(&["FAIL a.test.js › right"]);
 }
 
@@ -133,7 +146,7 @@ fails(() => { queueMicrotask(() => { throw new Error("queued"); }); });
 fails(() => new Promise(() => {}));
 const next = { request: alexaTest.getIntentRequest("I", { a: "x" }) };
 fails(() => { next.request.request.intent.slots.a.value = "y"; }, next);
-fails((_, response) => { response.sessionAttributes.a = 1; }, next);
+fails((_, response) => { response.sessionAttributes.a = 1; }, { request: say("Hi") });
 describe("collected", () => {
   const errors = [];
   after(() => require("assert").deepEqual(errors, []));
@@ -157,27 +170,8 @@ test(() => {});"#;
     project(&[("a.test.js", &format!("{IMPORT}{test}")), ("skill-sandbox.yaml", settings)])
         .test(&probe(), &["a.test.js", "--jobs", "1"])
         .fails(&["time limit", "out of memory", "call stack", "1 passed, 4 failed"]);
-}
-
-#[test]
-fn no_case_sees_what_another_did() {
-    let test = r#"
-const assert = require("assert"), first = Math.random();
-let hooks = 0, calls = 0;
-const kept = new Map();
-beforeEach(() => { hooks++; });
-for (let number = 1; number <= 200; number++) {
-  const callback = () => {
-    kept.set(++calls, "x".repeat(number * 50));
-    assert.notEqual(Math.random(), first);
-    assert.deepEqual([hooks, kept.size, globalThis.leaked], [number, calls, calls > 1 ? number : undefined]);
-    globalThis.leaked = number;
-  };
-  alexaTest.test([{ request: say("Hi"), callback }, { request: say("Hi"), callback, saysCallback: () => assert.equal(calls, 1) }], `n${number}.`);
-}"#;
-    let folder = project(&[("a.test.js", &format!("{IMPORT}{test}")), ("hooks.js", "exports.a = 1;")]);
-    for jobs in ["1", "7"] {
-        folder.test(&probe(), &["a.test.js", "--jobs", jobs]).passes(200);
-    }
-    folder.test(&probe(), &["a.test.js", "--filter", "n150.", "--hooks", "hooks.js"]).passes(1);
+    let readers = "for (const callback of [async () => { while (true) await 0; }, () => {}]) alexaTest.test([{ request: say('Hi'), callback }]);";
+    project(&[("a.test.js", &format!("{IMPORT}{readers}")), ("skill-sandbox.yaml", settings)])
+        .test(&probe(), &["a.test.js", "--jobs", "1"])
+        .fails(&["time limit", "1 passed, 1 failed"]);
 }

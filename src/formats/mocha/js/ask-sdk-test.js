@@ -14,6 +14,7 @@ const { claim } = require("./skill.js");
 
 const PROFILE_FIELDS = ["name", "givenName", "email", "mobileNumber"];
 const PROFILE_URL = "https://api.amazonalexa.com/*v2/accounts/~current/settings/Profile.";
+const ELICITS = "@.type=='Dialog.ElicitSlot'";
 const RENDER = ["Alexa.Presentation.APL.RenderDocument", "Alexa.Presentation.APLA.RenderDocument"];
 
 class ResponseValidator {}
@@ -55,6 +56,7 @@ class AlexaTest {
       rules,
       // A validator may read keys of its own.
       allowsAnyKey: this.#validators.length > 0,
+      validators: this.#validators.map(({ validate }) => validate),
       everyTurn: (/** @type {import("./native.js").Turn} */ turn) => this.#finish(turn),
     });
     addTest(title || "returns the correct responses", { sequence: { steps, setup } });
@@ -98,7 +100,11 @@ const rules = {
   shouldEndSession: (ends, turn) => turn.add("paths", { [END_SESSION]: { $equals: { $data: ends } } }),
   ignoreQuestionCheck: ifSet((_, turn) => turn.add("rules", { "question-mark": "off" })),
   elicitsForIntent: ifSet((name, turn) =>
-    turn.add("paths", { "$.response.directives[?@.type=='Dialog.ElicitSlot'].updatedIntent.name": text(name) }),
+    turn.add("paths", {
+      [`$.response.directives[?${ELICITS}].updatedIntent.name`]: text(name),
+      // Or a later directive could stand in for the first.
+      [`$.response.directives[?${ELICITS} && !@.updatedIntent.name]`]: { $exists: false },
+    }),
   ),
   withUserAccessToken: ifSet(
     (token, { patch }) => (patch.session.user.accessToken = patch.context.System.user.accessToken = token),

@@ -1,6 +1,6 @@
 // What the two libraries' request builders share, and a built envelope as a native turn.
 
-const { copy, here, rust } = require("./host.js");
+const { Refusal, copy, here, rust } = require("./host.js");
 
 /**
  * @typedef {{appId: string, userId: string, deviceId: string}} Ids
@@ -107,12 +107,13 @@ function requestFields({ request: fields }) {
  */
 function patch(built, first, keepsToken) {
   const changes = copy({ ...built, request: undefined });
+  for (const key of ["new", "sessionId", "attributes"]) delete changes.session[key];
+  refuseNulls(changes, "");
   if (!["LaunchRequest", "IntentRequest"].includes(built.request.type)) {
     changes.request = Object.fromEntries(
       FILLED_FIELDS.filter((key) => built.request[key] === undefined).map((key) => [key, null]),
     );
   }
-  for (const key of ["new", "sessionId", "attributes"]) delete changes.session[key];
   const { context: changed } = Object.assign(changes, { context: changes.context ?? null });
   if (!changed) return changes;
   changed.AudioPlayer = changed.AudioPlayer
@@ -126,6 +127,17 @@ function patch(built, first, keepsToken) {
   const supported = (system.device ??= null) && (system.device.supportedInterfaces ??= null);
   if (supported) Object.keys(interfaces(first)).forEach((name) => (supported[name] ??= null));
   return changes;
+}
+
+/** A merge patch would remove the key. It keeps lists as they are. @param {object} map @param {string} prefix */
+function refuseNulls(map, prefix) {
+  for (const [key, value] of Object.entries(map)) {
+    if (value === null) {
+      const hint = "delete the key, or set it to `undefined`";
+      throw new Refusal(`the sandbox cannot send the \`null\` at \`${prefix}${key}\` of this envelope`, { hint });
+    }
+    if (typeof value === "object" && !Array.isArray(value)) refuseNulls(value, `${prefix}${key}.`);
+  }
 }
 
 /** @param {any} slot @returns {any[]} */

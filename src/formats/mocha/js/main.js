@@ -1,11 +1,25 @@
 // What Rust calls. `program.rs` is the other side.
 
 const globals = require("./globals.js");
-const { Refusal, problemOf, problems } = require("./host.js");
+const { Refusal, problemOf, problems, rust } = require("./host.js");
 const mocha = require("./mocha.js");
 const modules = require("./modules.js");
 const native = require("./native.js");
 
+/**
+ * @typedef {object} Order What recording found out about a file whose closures may write.
+ * @property {number} start The first test with such a closure.
+ * @property {string[]} tests Each test's fingerprint.
+ */
+
+const SKIPPED = "skipped";
+
+/** @type {Order | null} */
+let order;
+/** The first test that `seek` has neither stopped at nor gone by. */
+let unvisited = 0;
+/** Those that have been scanned for what they define. @type {Set<string>} */
+const scanned = new Set();
 /** @type {native.Settings} */
 let settings;
 /** @type {mocha.Run} */
@@ -19,8 +33,9 @@ let finish;
 
 /** @type {Record<string, (...texts: string[]) => Promise<unknown>>} */
 const calls = {
-  async load(file, json) {
-    settings = JSON.parse(json);
+  async load(file, settingsJson, orderJson) {
+    settings = JSON.parse(settingsJson);
+    order = JSON.parse(orderJson);
     globals.install(settings.env);
     Object.assign(globalThis, mocha.api);
     modules.load(file);
@@ -30,27 +45,45 @@ const calls = {
     return modules.projectFiles();
   },
 
+  /** No closure runs here, so from the first that may write, a hook that fails may only lack what it wrote. */
   async record() {
     const cases = [];
+    let start = Infinity;
     for (const [position, test] of run.tests.entries()) {
-      await run.advanceTo(position);
+      await run.advanceTo(position, () => position <= start);
       if (!test.skip) {
         modules.refuseStubs(test.stack);
         await run.runBody(test).catch((thrown) => thrown instanceof Refusal && problems.add(thrown.problem));
       }
-      cases.push(native.translate(test, position, settings, run).recorded);
-      run.passTest(test);
+      if (position < start && mayWrite(test)) start = position;
+      cases.push(native.translate(test, position, settings, run, position >= start).recorded);
     }
-    await run.advanceTo(run.tests.length);
+    await run.advanceTo(run.tests.length, () => start === Infinity);
     if (cases.length > 0) modules.refuseMissing();
-    return cases;
+    if (start === Infinity) return { cases };
+    // This engine is of no further use.
+    [order, unvisited] = [{ start, tests: cases.map(fingerprint) }, Infinity];
+    return { cases, order: JSON.stringify(order) };
   },
 
-  /** Gives whether any of the file's code ran. */
-  async seek(position) {
-    const hasRun = await run.advanceTo(Number(position));
-    closures = native.translate(run.tests[Number(position)], Number(position), settings, run).closures;
-    return hasRun;
+  /** Gives false if this engine is past the test. */
+  async seek(text) {
+    const position = Number(text);
+    if (run.isPast(position) || (order && position < unvisited - 1)) return false;
+    const test = run.tests[position];
+    await visit(position, test);
+    const translated = native.translate(test, position, settings, run, position >= (order?.start ?? Infinity));
+    if (order && fingerprint(translated.recorded) !== order.tests[position]) {
+      const message = "an earlier test's callback changes this test's steps or settings, or whether it is skipped";
+      throw new Refusal(message, { hint: native.FIXED, stack: test.stack });
+    }
+    closures = translated.closures;
+    return true;
+  },
+
+  async finish() {
+    if (unvisited !== Infinity) await visit(run.tests.length);
+    return true;
   },
 
   async run(number, response, value) {
@@ -59,6 +92,36 @@ const calls = {
     return result;
   },
 };
+
+/** Runs the hooks before a test, or after the last. @param {number} position @param {mocha.Test} [test] */
+async function visit(position, test) {
+  const from = unvisited;
+  unvisited = position + 1;
+  await run.enter(position, test);
+  const revived = order && run.tests.slice(from, position).find(
+    (other, index) => !other.skip && order?.tests[from + index] === SKIPPED,
+  );
+  if (revived) {
+    const message = `\`${revived.title}\` skips itself unless an earlier test's callback has run`;
+    throw new Refusal(message, { hint: "skips are fixed before any test starts", stack: revived.stack });
+  }
+}
+
+/** @param {mocha.Test} test */
+function mayWrite({ skip, sequence }) {
+  const functions = skip || !sequence ? [] : native.functionsOf(sequence);
+  if (functions.length === 0) return false;
+  for (const file of modules.projectFiles()) {
+    if (scanned.has(file) || file.endsWith(".json")) continue;
+    scanned.add(file);
+    rust.ask("addToProject", file);
+  }
+  return functions.some((closure) => rust.ask("mayWrite", Function.prototype.toString.call(closure)) === "true");
+}
+
+/** All that the runner was told of a test. @param {any} recorded */
+const fingerprint = ({ skip, given, turns }) =>
+  skip ? SKIPPED : JSON.stringify([given, turns.map((/** @type {any} */ turn) => turn.entries)]);
 
 /** @returns {Promise<void>} */
 const settled = () => new Promise((resolve) => (finish = resolve));

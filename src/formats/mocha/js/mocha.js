@@ -8,7 +8,7 @@ const { Refusal, here, problemOf, refuse } = require("./host.js");
  * @typedef {{title: string, parent?: Suite, isOnly: boolean, skip?: string}} Named
  * @typedef {Named & {tests: Test[], suites: Suite[], hooks: Record<HookKind, Hook[]>, context: any}} Suite
  * @typedef {Named & {parent: Suite, stack: string, body?: Function, sequence?: import("./native.js").Sequence}} Test
- * @typedef {{hook: Hook, suite: Suite, test?: Test}} HookEvent The test is that of a `beforeEach` or an `afterEach`.
+ * @typedef {{hook: Hook, kind: HookKind, suite: Suite, test?: Test}} HookEvent The test is that of a `beforeEach` or an `afterEach`.
  */
 
 const SKIP = Symbol("this.skip()");
@@ -30,49 +30,85 @@ class Run {
     /** Each test's place among the events. @type {number[]} */
     this.places = [];
     this.next = 0;
+    /** The tests that this engine was asked to run, and the suites around them. @type {Set<Named>} */
+    this.entered = new Set();
+    /** Mocha gives up on a suite once one of its hooks has failed. @type {Map<Named, unknown>} */
+    this.failures = new Map();
     this.#plan(root);
   }
 
-  /** Runs all that comes before a test's body, and tells whether that was anything. @param {number} position */
-  async advanceTo(position) {
+  /**
+   * Runs all that comes before a test's body.
+   * @param {number} position @param {(event: HookEvent) => boolean} counts Whether it matters if this hook fails.
+   */
+  async advanceTo(position, counts) {
     const end = this.places[position] ?? this.events.length;
-    let hasRun = false;
-    for (; this.next < end; this.next++) {
-      const event = this.events[this.next];
-      await ("hook" in event ? runHook(event) : this.runBody(event).catch(() => {}));
-      hasRun = true;
-    }
-    return hasRun;
+    await this.#advanceWhile(() => this.next < end, counts);
+  }
+
+  /** As `advanceTo`, for a test that is about to run, or for the end. @param {number} position @param {Test} [test] */
+  async enter(position, test) {
+    const around = [];
+    for (let /** @type {Named | undefined} */ named = test; named; named = named.parent) around.push(named);
+    around.forEach((named) => this.entered.add(named));
+    await this.advanceTo(position, this.#concernsEntered);
+    const failed = around.find((named) => this.failures.has(named));
+    if (failed) throw this.failures.get(failed);
+  }
+
+  /** Runs the `afterEach` and `after` hooks that come straight after a test. @param {number} position */
+  async windUp(position) {
+    const end = this.places[position + 1] ?? this.events.length;
+    /** @param {HookEvent | Test} event */
+    const follows = (event) => this.next < end && "hook" in event && event.kind.startsWith("after");
+    await this.#advanceWhile(follows, this.#concernsEntered);
+  }
+
+  /** @param {number} position */
+  isPast(position) {
+    return this.next > this.places[position];
   }
 
   /** Of a plain `it()`. @param {Test} test */
   async runBody(test) {
+    if (this.events[this.next] === test) this.next++;
     if (test.body && !test.skip && !(await invoke(test.body, test))) test.skip = "it calls `this.skip()`";
   }
 
-  /** Moves past the test that `advanceTo` stopped at. @param {Test} test */
-  passTest(test) {
-    if (this.events[this.next] === test) this.next++;
-  }
+  /** @param {HookEvent} event */
+  #concernsEntered = ({ test, suite }) => this.entered.has(test ?? suite);
 
-  /** Runs the hooks that would follow a test if it were the only one. @param {Test} test */
-  async windUp(test) {
-    for (const kind of /** @type {const} */ (["afterEach", "after"])) {
-      for (const event of hooksAround(test, kind)) await runHook(event);
+  /** @param {(event: HookEvent | Test) => boolean} goesOn @param {(event: HookEvent) => boolean} counts */
+  async #advanceWhile(goesOn, counts) {
+    /** @type {unknown[]} */
+    const failures = [];
+    while (this.next < this.events.length && goesOn(this.events[this.next])) {
+      const event = this.events[this.next];
+      if (!("hook" in event)) {
+        await this.runBody(event).catch(() => {});
+        continue;
+      }
+      this.next++;
+      await runHook(event).catch((thrown) => {
+        if (!counts(event)) return;
+        failures.push(thrown);
+        this.failures.set(event.suite, thrown);
+      });
     }
+    if (failures.length > 0) throw failures[0];
   }
 
   /** @param {Suite} suite */
   #plan(suite) {
     /** @param {HookKind} kind */
     const planHooks = (kind) =>
-      isLive(suite) && this.events.push(...suite.hooks[kind].map((hook) => ({ hook, suite })));
+      isLive(suite) && this.events.push(...suite.hooks[kind].map((hook) => ({ hook, kind, suite })));
     planHooks("before");
     for (const test of suite.tests) {
       this.tests.push(test);
       if (!test.skip) this.events.push(...hooksAround(test, "beforeEach"));
       this.places.push(this.events.length);
-      if (test.body) this.events.push(test);
+      if (test.body && !test.skip) this.events.push(test);
       if (!test.skip) this.events.push(...hooksAround(test, "afterEach"));
     }
     suite.suites.forEach((inner) => this.#plan(inner));
@@ -148,7 +184,7 @@ function hooksAround(test, kind) {
   const suites = [];
   for (let /** @type {Suite | undefined} */ suite = test.parent; suite; suite = suite.parent) suites.push(suite);
   if (kind === "beforeEach") suites.reverse();
-  return suites.flatMap((suite) => suite.hooks[kind].map((hook) => ({ hook, suite, test })));
+  return suites.flatMap((suite) => suite.hooks[kind].map((hook) => ({ hook, kind, suite, test })));
 }
 
 /** @param {HookEvent} event */

@@ -26,6 +26,7 @@ const { titles } = require("./mocha.js");
  * @property {Record<string, Rule>} rules What each key of a step means, in the library's order.
  * @property {(turn: Turn) => void} [everyTurn]
  * @property {boolean} [allowsAnyKey]
+ * @property {Function[]} [validators]
  *
  * @typedef {{steps: any[], setup: () => Setup}} Sequence
  * @typedef {(value: any, turn: Turn) => void} Rule
@@ -122,10 +123,9 @@ class Turn {
   #guardTable({ table, partitionKey }, userId) {
     if (!this.owner.settings.isSandboxed) return;
     if (!this.step.withStoredAttributes) this.add("withStoredAttributes", {});
-    const key = { $fields: { [partitionKey]: { S: { $not: userId } } } };
-    const otherTable = { TableName: { $not: { $anyOf: [table, ...this.owner.settings.tables] } } };
-    const body = { $anyOf: [otherTable, { TableName: table, Key: key }, { TableName: table, Item: key }] };
-    this.add("calls", [{ service: "dynamodb", operation: ["GetItem", "PutItem"], body, count: 0 }]);
+    // `table.rs` reads this in place of a script.
+    const user = userId && typeof userId === "string" ? userId : undefined;
+    this.add("check", JSON.stringify({ table, partitionKey, userId: user, declared: this.owner.settings.tables }));
   }
 
   /** The libraries send a session even with the requests that Alexa sends without one. */
@@ -212,9 +212,10 @@ class Case {
 /**
  * What cannot be honoured goes into the problems.
  * @param {import("./mocha.js").Test} test @param {number} position @param {Settings} settings @param {import("./mocha.js").Run} run
+ * @param {boolean} isOrdered Its closures, or those of an earlier test, may write.
  * @returns {{recorded: object, closures: Closure[]}}
  */
-function translate(test, position, settings, run) {
+function translate(test, position, settings, run, isOrdered) {
   const { stack, skip, sequence } = test;
   const recorded = {
     name: titles(test).filter(Boolean).join(" › ") || "(untitled)",
@@ -226,7 +227,8 @@ function translate(test, position, settings, run) {
   const draft = new Case(sequence?.steps ?? [], position, settings);
   const { steps, turns, closures } = draft;
   if (skip || !sequence) {
-    const check = ["request", "check", draft.script(() => run.runBody(test).then(() => true))];
+    const body = async () => (await run.runBody(test).finally(() => isOrdered && run.windUp(position)), true);
+    const check = ["request", "check", draft.script(body)];
     return { recorded: { ...recorded, turns: [{ stack: "", entries: [NO_REQUEST, check] }] }, closures };
   }
   if (steps.length === 0) problems.add({ message: "this test has no steps, so it checks nothing", stack });
@@ -247,14 +249,28 @@ function translate(test, position, settings, run) {
     }
   }
   if (!isWhole) return { recorded, closures };
-  if (draft.callsTest) {
-    draft.asRecorded = [...steps, process.env].map((value) => JSON.stringify(value));
+  if (draft.callsTest || isOrdered) draft.asRecorded = [...steps, process.env].map((value) => JSON.stringify(value));
+  if (isOrdered) {
     // Hooks may assert on what the closures have collected.
-    const windUp = async () => (draft.refuseChanges(0, Infinity), await run.windUp(test), true);
+    const windUp = async () => (draft.refuseChanges(0, Infinity), await run.windUp(position), true);
     turns[turns.length - 1].add("check", draft.script(windUp));
   }
   const written = turns.map(({ step, entries }) => ({ stack: builtAt(step), entries }));
   return { recorded: { ...recorded, given: draft.given(setup), turns: written }, closures };
+}
+
+/** The test's own code that its steps may call. @param {Sequence} sequence @returns {Function[]} */
+function functionsOf({ steps, setup }) {
+  /** @param {any} value @param {number} depth The deepest are under `renderDocument.hasDataSources`. @returns {Function[]} */
+  const within = (value, depth) => {
+    if (typeof value === "function") return [value];
+    if (depth === 0 || typeof value !== "object" || !value) return [];
+    return Object.values(value).flatMap((inner) => within(inner, depth - 1));
+  };
+  const { rules, validators = [] } = setup();
+  const functions = [...validators];
+  for (const step of steps) for (const key in rules) if (step?.[key]) functions.push(...within(step[key], 2));
+  return functions;
 }
 
 /** The libraries ignore a misspelt key, and so check nothing. @param {string} key @param {string[]} known @param {string} owner */
@@ -271,4 +287,4 @@ function expectType(holds, what, value) {
 /** @param {any} step */
 const builtAt = (step) => envelopes.stacks.get(step?.request) ?? "";
 
-module.exports = { Turn, expectType, refuseUnknown, translate };
+module.exports = { FIXED, Turn, expectType, functionsOf, refuseUnknown, translate };

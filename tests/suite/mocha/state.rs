@@ -1,0 +1,105 @@
+//! What one test's closures leave for the code that runs after them.
+
+use super::{IMPORT, project, run, verdicts};
+use crate::support::{Folder, probe};
+
+const SETUP: &str = r#"
+const assert = require("assert"), seen = [];
+const test = (title, text, callback) => alexaTest.test([{ request: say(text), saysCallback: callback }], title);
+const collect = (title, text) => test(title, text, (_, speech) => { seen.push(speech); });
+const allPolite = () => seen.forEach((speech) => assert.match(speech, /please/));"#;
+
+fn file(text: &str) -> Folder {
+    project(&[("a.test.js", &format!("{IMPORT}{SETUP}{text}"))])
+}
+
+#[test]
+fn later_tests_see_what_callbacks_collected() {
+    let folder = file(
+        r#"
+let last;
+collect("a", "please");
+it("one so far", () => assert.equal(seen.length, 1));
+it("polite", allPolite);
+collect("b", "go");
+it("polite", allPolite);
+test("polite", "x", allPolite);
+test("assigns", "x", (_, speech) => { last = speech; });
+test("reads", "x", (_, speech) => assert.notEqual(speech, last));
+describe("reset", () => {
+  before(() => { assert.equal(seen.splice(0).length, 2); });
+  test("polite", "x", allPolite);
+});"#,
+    );
+    let expected = [true, true, true, true, false, false, true, false, true];
+    assert_eq!(verdicts(&folder, &probe(), "a.test.js"), [expected, expected]);
+    for more in [&["--jobs", "1"][..], &["--jobs", "7"], &["--sweep-faults"]] {
+        folder.test(&probe(), &[&["a.test.js"], more].concat()).fails(&["6 passed, 3 failed"]);
+    }
+    let parts = ["hash:1/2", "hash:2/2"].map(|part| folder.test(&probe(), &["a.test.js", "--partition", part]));
+    assert_eq!(parts.iter().filter(|run| run.printed().contains("6 passed, 3 failed")).count(), 1);
+}
+
+#[test]
+fn hooks_see_what_every_callback_collected() {
+    let tests =
+        r#"collect("first", "please"); collect("second", "please"); alexaTest.test([{ request: say("x") }], "third");"#;
+    file(&format!("{tests} after(() => assert.equal(seen.length, 2));")).test(&probe(), &["a.test.js"]).passes(3);
+    let twice = file(&format!("{tests} after(() => assert.equal(new Set(seen).size, seen.length));"));
+    twice.test(&probe(), &["a.test.js"]).fails(&["› third", "a hook failed", "2 passed, 1 failed"]);
+    twice.test(&probe(), &["a.test.js", "--skip", "third"]).fails(&["› second", "a hook failed", "1 passed, 1 failed"]);
+    twice.test(&probe(), &["a.test.js", "--filter", "second"]).passes(1);
+    file(r#"collect("a", "go"); describe("b", () => { before(allPolite); collect("c", ""); collect("d", ""); }); describe("e", () => collect("f", ""));"#)
+        .test(&probe(), &["a.test.js"])
+        .fails(&["b › c", "b › d", "a hook failed", "2 passed, 2 failed"]);
+}
+
+#[test]
+fn a_callback_that_changes_a_later_test_is_named() {
+    for (text, phrase) in [
+        (
+            r#"const step = { request: say("Hi") }; test("a", "Ho", () => { step.says = "Ho"; }); alexaTest.test([step]);"#,
+            "changes this test's steps",
+        ),
+        (r#"beforeEach(() => { process.env.N = seen.length; }); collect("a", ""); collect("b", "");"#, "or settings"),
+        (
+            r#"collect("a", ""); collect("b", ""); it("c", function () { if (!seen.length) this.skip(); assert.fail(); });"#,
+            "`c` skips itself unless",
+        ),
+    ] {
+        file(text).test(&probe(), &["a.test.js"]).fails(&[phrase, "1 passed, 1 failed"]);
+    }
+}
+
+#[test]
+fn closures_that_only_read_stay_independent() {
+    let text = r#"
+const assert = require("assert");
+let hooks = 0;
+beforeEach(() => { hooks++; });
+for (let number = 1; number <= 200; number++) {
+  alexaTest.test([{ request: say("Hi"), callback: () => assert.equal(hooks, number) }], `n${number}.`);
+}"#;
+    let folder = project(&[("a.test.js", &format!("{IMPORT}{text}")), ("hooks.js", "exports.a = 1;")]);
+    for jobs in ["1", "7"] {
+        folder.test(&probe(), &["a.test.js", "--jobs", jobs]).passes(200);
+    }
+    folder.test(&probe(), &["a.test.js", "--filter", "n150.", "--hooks", "hooks.js"]).passes(1);
+    // An ordered file would be in one partition as a whole.
+    let half = folder.test(&probe(), &["a.test.js", "--partition", "hash:1/2", "--json", "half.json"]);
+    half.exits(0, &[]);
+    assert!((50..150).contains(&folder.json("half.json")["cases"].as_array().unwrap().len()));
+}
+
+#[test]
+fn a_test_keeps_its_own_variables_between_steps() {
+    run(r#"
+for (const word of ["Hi", "Ho"]) {
+  let first;
+  alexaTest.test([
+    { request: say("Hi"), saysCallback: (_, speech) => { first = speech; } },
+    { request: say(word), saysCallback: (_, speech) => require("assert").equal(speech, first) },
+  ], word);
+}"#)
+    .fails(&["› Ho", "1 passed, 1 failed"]);
+}
