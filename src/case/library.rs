@@ -42,7 +42,7 @@ pub struct Library {
     documents: Memo<PathBuf, Loaded<(Arc<Source>, Node)>>,
     resources: Memo<PathBuf, Loaded<Arc<Value>>>,
     /// Keyed by the resources' address, which the value keeps in use.
-    translators: Memo<(usize, String), (Arc<Value>, Result<Arc<I18n>, String>)>,
+    translators: Memo<(usize, String), (Arc<Value>, Translator)>,
     models: Memo<PathBuf, Loaded<Arc<Models>>>,
     hooks: Memo<PathBuf, Loaded<Arc<Hooks>>>,
     settings: Memo<PathBuf, Loaded<Arc<Given>>>,
@@ -66,12 +66,14 @@ pub struct HostVariable {
 pub struct Models {
     path: PathBuf,
     /// A single file stands under `None`, and serves every locale.
-    files: BTreeMap<Option<Locale>, (PathBuf, OnceLock<Result<Arc<Model>, Mistake>>)>,
+    files: BTreeMap<Option<Locale>, (PathBuf, OnceLock<ParsedModel>)>,
     /// A folder that the user named must have each locale. One that was only found need not.
     required: bool,
 }
 
 type Loaded<T> = Result<T, Vec<Mistake>>;
+type Translator = Result<Arc<I18n>, String>;
+type ParsedModel = Result<Arc<Model>, Mistake>;
 
 /// Makes each key's value once, however many threads ask.
 pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
