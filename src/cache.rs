@@ -1,9 +1,10 @@
 //! The private folder that keeps compiled code, built skills and build tools between runs.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -26,6 +27,8 @@ pub struct Cache {
     root: Option<PathBuf>,
     /// Takes new entries for this run alone when the root cannot, as in a read-only home.
     scratch: OnceLock<TempDir>,
+    /// The folders that this run has used.
+    folders: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Cache {
@@ -33,7 +36,11 @@ impl Cache {
         let chosen = std::env::var_os("SKILL_SANDBOX_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
         let parent = chosen.or_else(|| Some(dirs::cache_dir()?.join("skill-sandbox")));
         let root = parent.and_then(|parent| std::path::absolute(parent.join("entries")).ok());
-        Self { root: root.filter(|root| make_private(root).is_ok()), scratch: OnceLock::new() }
+        Self {
+            root: root.filter(|root| make_private(root).is_ok()),
+            scratch: OnceLock::new(),
+            folders: Mutex::default(),
+        }
     }
 
     /// The file for `key`, if it is there and whole.
@@ -54,12 +61,23 @@ impl Cache {
     pub fn folder(&self, kind: &str, key: Hash, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let finished = |path: &Path| path.is_dir() && read_receipt(path).is_some();
         // Filled in place, because installed tools record their own paths.
-        self.entry(kind, key, finished, |path| {
+        let folder = self.entry(kind, key, finished, |path| {
             remove(path);
             fs::create_dir_all(path)?;
             fill(path)?;
+            atomic::write(&inventory_path(path), &serde_json::to_vec(&take_inventory(path)?)?)?;
             Ok(String::new())
-        })
+        })?;
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.clone());
+        Ok(folder)
+    }
+
+    /// Drops each folder of this run's that no longer holds what it was filled with, and tells whether there was one.
+    /// Folders have too many files to check on every run, so this is for when something has gone wrong.
+    pub fn drop_damaged_folders(&self) -> bool {
+        let folders = std::mem::take(&mut *self.folders.lock().unwrap_or_else(PoisonError::into_inner));
+        let damaged = folders.iter().filter(|folder| !matches_inventory(folder));
+        damaged.filter(|folder| fs::remove_file(receipt_path(folder)).is_ok()).count() > 0
     }
 
     /// Something that follows from a file's content. It is worked out again only when the file has changed.
@@ -208,6 +226,32 @@ fn is_whole(entry: &Path) -> bool {
         }
 }
 
+/// Each file below a folder, with its hash and its fingerprint.
+type Inventory = Vec<(PathBuf, String, String)>;
+
+fn inventory_path(folder: &Path) -> PathBuf {
+    folder.with_extension("inventory")
+}
+
+fn take_inventory(folder: &Path) -> Result<Inventory> {
+    let files = WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let describe = |path: &Path| {
+        Ok((path.strip_prefix(folder)?.to_owned(), hash_file(path)?.to_string(), fingerprint(&fs::metadata(path)?)))
+    };
+    files.map(|file| describe(file.path())).collect()
+}
+
+fn matches_inventory(folder: &Path) -> bool {
+    let inventory =
+        fs::read(inventory_path(folder)).ok().and_then(|bytes| serde_json::from_slice::<Inventory>(&bytes).ok());
+    let is_intact = |(name, hash, recorded): (PathBuf, String, String)| {
+        let path = folder.join(name);
+        fs::metadata(&path).is_ok_and(|metadata| fingerprint(&metadata) == recorded)
+            || hash_file(&path).is_ok_and(|actual| actual.to_string() == hash)
+    };
+    inventory.is_some_and(|inventory| inventory.into_iter().all(is_intact))
+}
+
 fn hash_file(path: &Path) -> io::Result<Hash> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
 }
@@ -226,7 +270,7 @@ fn evict(root: &Path, max_bytes: u64) {
     if fs::metadata(&stamp).is_ok_and(|metadata| age(&metadata) < RECENT / 6) || fs::write(&stamp, b"").is_err() {
         return;
     }
-    let mut entries = std::collections::BTreeMap::<PathBuf, (Duration, u64)>::new();
+    let mut entries = BTreeMap::<PathBuf, (Duration, u64)>::new();
     for child in fs::read_dir(root).into_iter().flatten().flatten() {
         let files = WalkDir::new(child.path()).into_iter().flatten().filter_map(|file| file.metadata().ok());
         let (idle, bytes) = entries.entry(child.path().with_extension("")).or_insert((Duration::MAX, 0));
@@ -239,7 +283,7 @@ fn evict(root: &Path, max_bytes: u64) {
     for (path, (idle, bytes)) in entries {
         total += bytes;
         if total > max_bytes && idle > RECENT {
-            for part in [receipt_path(&path), path.with_extension("lock"), path] {
+            for part in [receipt_path(&path), inventory_path(&path), path.with_extension("lock"), path] {
                 remove(&part);
             }
         }

@@ -140,7 +140,10 @@ fn violation_for(remark: &Remark, observed: &Observed) -> Option<Violation> {
                 "under `given`, add `persistence: {{ table: {table} }}` or `dynamodb: {{ {table}: {{ partitionKey: id }} }}`"
             ))
         }),
-        Remark::PendingWrite(write) => Some(
+        Remark::PendingWrite { description: write, awaited: true } => Some(
+Violation::new(Rule::LateWrite, format!("{write} was still pending when the handler called back"))
+.hint("Lambda waits for it after a callback, but the answer cannot know whether it worked; await it")),
+Remark::PendingWrite { description: write, awaited: false } => Some(
             Violation::new(Rule::PendingWrite, format!("{write} was still pending when the handler answered"))
                 .hint("Lambda freezes the process then, and may lose the write; await it"),
         ),

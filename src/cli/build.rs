@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::exit::{Exit, Stop};
 use crate::cache::Cache;
-use crate::host::Skill;
+
 use crate::report::text::inert;
 use crate::{atomic, build};
 
@@ -33,9 +33,9 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         return Err(Stop::usage(format!("`{}` is a name for source code, not for a component", args.output.display())));
     }
     let cache = Cache::open();
-    let parts = super::skill::build(&args.source, args.handler.as_deref(), &cache)?;
+
     // What cannot be loaded is not worth writing.
-    Skill::load(&parts, &cache, 1)?;
+    let (_, parts) = super::skill::load(&args.source, args.handler.as_deref(), &cache, 1)?;
     let mut joined: Box<dyn Read> = Box::new(io::empty());
     for part in parts {
         joined = Box::new(joined.chain(File::open(part)?));

@@ -87,17 +87,7 @@ impl SkillArgs {
         if let Some(url) = self.endpoint() {
             return Ok(Skill::endpoint(url)?);
         }
-        let cache = Cache::open();
-        let parts = if build::is_component(&self.skill) {
-            vec![self.skill.clone()]
-        } else {
-            build(&self.skill, self.handler.as_deref(), &cache)?
-        };
-        let skill = Skill::load(&parts, &cache, instances)?;
-        if skill.is_worth_optimising() {
-            super::optimise::start_in_background(&parts[0]);
-        }
-        Ok(skill)
+        Ok(load(&self.skill, self.handler.as_deref(), &Cache::open(), instances)?.0)
     }
 
     pub fn rerun(&self) -> Rerun {
@@ -115,8 +105,27 @@ impl SkillArgs {
     }
 }
 
-pub fn build(source: &Path, handler: Option<&str>, cache: &Cache) -> Result<Vec<PathBuf>, Stop> {
+/// The skill, and the parts that it was loaded from. They last as long as the cache does.
+pub fn load(
+    path: &Path,
+    handler: Option<&str>,
+    cache: &Cache,
+    instances: usize,
+) -> Result<(Skill, Vec<PathBuf>), Stop> {
     let progress = |step: &str| drop(writeln!(anstream::stderr(), "{FAINT}{step}…{FAINT:#}"));
-    let built = build::build(source, handler, &Workshop { cache, progress: &progress });
-    built.map_err(|error| Stop::Because(Exit::NoSkill, format!("cannot build `{}`: {error:#}", source.display())))
+    let attempt = || {
+        let built = if build::is_component(path) {
+            Ok(vec![path.to_owned()])
+        } else {
+            build::build(path, handler, &Workshop { cache, progress: &progress })
+        };
+        let parts = built
+            .map_err(|error| Stop::Because(Exit::NoSkill, format!("cannot build `{}`: {error:#}", path.display())))?;
+        Ok::<_, Stop>((Skill::load(&parts, cache, instances)?, parts))
+    };
+    let (skill, parts) = attempt().or_else(|stop| if cache.drop_damaged_folders() { attempt() } else { Err(stop) })?;
+    if skill.is_worth_optimising() {
+        super::optimise::start_in_background(&parts[0]);
+    }
+    Ok((skill, parts))
 }

@@ -98,8 +98,8 @@ impl host::Host for State {
         Ok(())
     }
 
-    fn pending_write(&mut self, description: String) -> Result<()> {
-        self.mocks.lock().journal.remark(Remark::PendingWrite(description));
+    fn pending_write(&mut self, description: String, awaited: bool) -> Result<()> {
+        self.mocks.lock().journal.remark(Remark::PendingWrite { description, awaited });
         Ok(())
     }
 

@@ -105,7 +105,11 @@ pub struct Problem {
 pub enum Remark {
     UndeclaredTable(String),
     /// A write that had not finished when the handler answered.
-    PendingWrite(String),
+    PendingWrite {
+        description: String,
+        /// Lambda still waits for it, as it does after a callback.
+        awaited: bool,
+    },
 }
 
 impl Journal {

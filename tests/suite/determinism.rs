@@ -101,3 +101,19 @@ fn a_component_that_is_replaced_is_not_taken_for_the_old_one() {
     fs::copy(crate::support::probe(), folder.path("skill.wasm")).unwrap();
     folder.test("skill.wasm", &["a.yaml"]).fails(&["there is no speech"]);
 }
+
+#[test]
+fn damaged_build_tools_are_installed_again() {
+    let folder = Folder::new(&[
+        ("a.yaml", "turns: [{ request: LaunchRequest }]"),
+        ("skill/index.js", "exports.handler = async () => ({ response: {} });"),
+    ]);
+    let test =
+        || Run::of(folder.command(&["test", "skill", "a.yaml"]).env("SKILL_SANDBOX_CACHE", folder.path("cache")));
+    test().passes(1);
+    let entries =
+        fs::read_dir(folder.path("cache/entries")).unwrap().map(|entry| entry.unwrap().path().join("data.files"));
+    let data = entries.into_iter().find(|path| path.is_file()).unwrap();
+    fs::File::options().write(true).open(data).unwrap().set_len(1000).unwrap();
+    test().passes(1).exits(0, &["installing"]);
+}

@@ -12,7 +12,7 @@ use crate::dialogs::stage::Stage;
 use crate::support::{Folder, probe, repo, run_probe};
 
 /// These are about stores, and are tested with them.
-const OF_MOCKS: [Rule; 2] = [Rule::UndeclaredTable, Rule::PendingWrite];
+const OF_MOCKS: [Rule; 3] = [Rule::UndeclaredTable, Rule::PendingWrite, Rule::LateWrite];
 
 /// Runs each response as a case of its own, and gives the JSON report's cases.
 fn verdicts<'a>(responses: impl Iterator<Item = (&'a Row, &'a Value)>) -> Vec<Value> {

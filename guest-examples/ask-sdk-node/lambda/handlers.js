@@ -103,7 +103,7 @@ function isPlaying({ attributesManager }) {
 /** Days since 1970, on the device's calendar. @param {Input} input */
 async function deviceDay({ requestEnvelope, serviceClientFactory }) {
   const timeZone = await serviceClientFactory
-    .getUpsServiceClient()
+    ?.getUpsServiceClient()
     .getSystemTimeZone(Alexa.getDeviceId(requestEnvelope));
   return Date.parse(new Date().toLocaleDateString("en-CA", { timeZone })) / (24 * 3600 * 1000);
 }

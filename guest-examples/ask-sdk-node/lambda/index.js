@@ -7,6 +7,6 @@ const { Localisation } = require("./localisation");
 exports.handler = Alexa.SkillBuilders.custom()
   .addRequestHandlers(...handlers)
   .addRequestInterceptors(Localisation)
-  .withPersistenceAdapter(new DynamoDbPersistenceAdapter({ tableName: process.env.DYNAMODB_PERSISTENCE_TABLE_NAME }))
+  .withPersistenceAdapter(new DynamoDbPersistenceAdapter({ tableName: String(process.env.DYNAMODB_PERSISTENCE_TABLE_NAME) }))
   .withApiClient(new Alexa.DefaultApiClient())
   .lambda();

@@ -146,7 +146,8 @@ function runUntilAnswered(invocation) {
   let reported = false;
   return runLoop(() => {
     if (!invocation.outcome) return isIdle() ? { value: "null" } : undefined;
-    if (!reported) for (const { write } of tasks) if (write) host.pendingWrite(write.toWellFormed());
+    const awaited = Boolean(invocation.waitsForLoop);
+    if (!reported) for (const { write } of tasks) if (write) host.pendingWrite(write.toWellFormed(), awaited);
     reported = true;
     return invocation.waitsForLoop && !isIdle() ? undefined : invocation.outcome;
   });

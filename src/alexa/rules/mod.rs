@@ -65,6 +65,7 @@ rules! {
     IgnoredResponse "ignored-response" Warn,
     UndeclaredTable "undeclared-table" Warn,
     PendingWrite "pending-write" Error,
+    LateWrite "late-write" Warn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

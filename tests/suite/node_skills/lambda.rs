@@ -101,7 +101,10 @@ fn an_error_that_ends_the_process_brings_a_cold_start() {
 fn a_write_that_is_still_pending_is_reported() {
     run_turns(STUB, &finds("Forgetful", "forgetful"))
         .fails(&["POST https://api.example.test/scores was still pending"]);
-    run_turns(STUB, &finds("Careful", "201")).passes(1);
+    run_turns(STUB, &finds("Hasty", "hasty"))
+        .passes(1)
+        .exits(0, &["still pending when the handler called back [late-write]"]);
+    run_turns(STUB, &finds("Careful", "201")).passes(1).lacks(&["pending"]);
 }
 
 #[test]

@@ -65,4 +65,9 @@ const intents = {
   Write: async () => say([`${__dirname}/new`, '/tmp/new'].map((file) => swallow(() => fs.appendFileSync(file, 'x') ?? fs.readFileSync(file, 'utf8')))),
 };
 
+intents.Hasty = (event, context, callback) => {
+  post();
+  callback(null, say('hasty'));
+};
+
 exports.handler = (event, ...rest) => intents[event.request.intent.name](event, ...rest);
