@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::{Number, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Observed;
 use crate::alexa::speech::{self, Speech};
@@ -213,12 +214,19 @@ pub fn regex_holds_tag(pattern: &str) -> bool {
 
 fn text_matches(expected: &str, extent: Extent, actual: Actual) -> Truth {
     let (normalised, as_markup) = actual.normalise(expected);
+    let is_speech = matches!(actual, Actual::Speech(_));
     let matches = |text: &str| match extent {
+        Extent::Whole if is_speech => composed(text) == composed(&normalised),
         Extent::Whole => text == normalised,
-        Extent::Part if matches!(actual, Actual::Speech(_)) => contains_spoken(text, &normalised, expected),
+        Extent::Part if is_speech => contains_spoken(&composed(text), &composed(&normalised), expected),
         Extent::Part => text.contains(&*normalised),
     };
     actual.readings(as_markup).map(matches).max().map_or(Truth::Moot, Truth::from)
+}
+
+/// An accent sounds the same whether it is one character with its letter or two.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// A space at the edge of the phrase still counts, so that `" 1 point"` is not found in `11 points`.

@@ -34,6 +34,12 @@ fn speech() {
             (ask, "saysLike: '& chips'", "saysLike: emphasis", "speech does not contain `emphasis`"),
             (ask, r#"saysLike: "<break time='1s'/>""#, r#"saysLike: "<break time='2s'/>""#, "does not contain `<break"),
             (plain, "saysLike: ' 11 points'", "saysLike: ' 1 point'", "speech does not contain"),
+            (
+                &replying("{ outputSpeech: { type: PlainText, text: Grüße } }"),
+                "says: Gru\u{308}ße",
+                "saysLike: { $not: u\u{308} }",
+                "should not contain",
+            ),
             (plain, "saysLike: 11", "saysLike: 011", "does not contain `011`"),
             (ask, "reprompts: Say yes.", "reprompts: Say no.", "reprompt differs"),
             (ask, "repromptsLike: yes", "repromptsLike: Yes", "reprompt does not contain `Yes`"),
