@@ -43,7 +43,8 @@ def utterances(folder: Path) -> str:
     Project(Skill("Rust", "rust"), folder)
     write_large_model(folder)
     test = [BINARY, "test", "skill.wasm", "--model", "large.json"]
-    parse = "t = require('fs').readFileSync('large.json', 'utf8'); s = performance.now(); JSON.parse(t); performance.now() - s"
+    read = "text = require('fs').readFileSync('large.json', 'utf8')"
+    parse = f"{read}; start = performance.now(); JSON.parse(text); performance.now() - start"
     ours, first, peer = side_by_side(
         Job("ours", [*test, "spoken.json"], folder, "1 passed"),
         Job("first", [*test, "first.json"], folder, "1 passed"),

@@ -102,7 +102,7 @@ impl Compiler<'_> {
             self.original.path,
             &self.original.metadata,
             || {
-                let Split { shell, shell_code_bytes, modules } = self.split()?;
+                let Split { shell, shell_code_bytes, modules, .. } = self.split()?;
                 let line = |bytes: &[u8], code_bytes: usize| format!("{} {code_bytes}\n", blake3::hash(bytes));
                 let modules = modules.iter().map(|module| Ok(line(module, split::code_bytes(module)?)));
                 [Ok(line(shell, *shell_code_bytes))].into_iter().chain(modules).collect()

@@ -56,6 +56,15 @@ fn a_capped_address_space_gives_the_same_transcripts() {
 }
 
 #[test]
+fn a_suite_passes_with_no_network_no_environment_no_writable_home_and_little_address_space() {
+    let folder = suite();
+    let capped = folder.capped(&["test", &built("guest-examples/rust"), "script.yaml"]);
+    let mut command = std::process::Command::new("unshare");
+    command.args(["--map-root-user", "--net", "env", "-i", "HOME=/proc", "/bin/sh"]).args(capped.get_args());
+    Run::of(command.current_dir(folder.path(""))).passes(1);
+}
+
+#[test]
 fn a_damaged_cache_is_rebuilt() {
     let folder = suite();
     let expected = transcripts(&folder, |command| command);
