@@ -35,7 +35,7 @@ def bespoken(talks: Talks) -> Files:
 
 def alexa_tester(talks: Talks) -> Files:
     def path(turn: Turn, *rest: Turn) -> Turn:
-        slots = [{"name": name, "value": value} for name, value in turn["slots"].items()]
+        slots = {name: {"name": name, "value": value} for name, value in turn["slots"].items()}
         node = {"requestType": "IntentRequest", "name": turn["intent"], "slots": slots}
         return node | ({"children": [path(*rest)]} if rest else {"shouldEndSession": True})
 
