@@ -50,7 +50,7 @@ impl Capabilities {
         }
         for (name, value) in env::vars_os() {
             if let Some((name, value)) = name.to_str().and_then(|name| name.strip_prefix("BOTIUM_")).zip(value.to_str())
-                && name != "CONFIG"
+                && !matches!(name, "CONFIG" | "ANALYTICS")
             {
                 library.note_variable(&format!("BOTIUM_{name}"), None);
                 capabilities.places.remove(name);

@@ -14,7 +14,7 @@ fn saying(expression: &str) -> String {
 
 fn invoke(folder: &Folder, arguments: &[&str]) -> Run {
     let mut command = folder.command(&["invoke"]);
-    Run::with_input(command.args(arguments), r#"{"request": {}}"#)
+    Run::with_input(command.args(arguments), r#"{"request": {"type": "LaunchRequest"}}"#)
 }
 
 #[test]
@@ -45,7 +45,10 @@ fn an_edit_is_seen_at_once_with_no_tool_and_nothing_is_written_into_the_project(
     invoke(&folder, &["."]).exits(0, &["one."]);
     for (file, content, speech) in [("words.py", "WORD = 'two'", "two."), ("end.txt", "!", "two!")] {
         folder.write(file, content);
-        let run = Run::with_input(folder.command(&["invoke", "."]).env("PATH", ""), r#"{"request": {}}"#);
+        let run = Run::with_input(
+            folder.command(&["invoke", "."]).env("PATH", ""),
+            r#"{"request": {"type": "LaunchRequest"}}"#,
+        );
         run.exits(0, &[speech]);
     }
     assert_eq!(listing(), before);

@@ -44,7 +44,7 @@ fn run_one(given: Value, turns: &[Value]) -> Run {
 }
 
 fn result_of(probe: &str, given: Value) -> Value {
-    let envelope = json!({ "request": { "probe": probe } }).to_string();
+    let envelope = json!({ "request": { "type": "Probe", "probe": probe } }).to_string();
     let folder = Folder::new(&[("in.json", &envelope), ("settings.json", &json!({ "given": given }).to_string())]);
     let run = folder.run(&["invoke", &PROBE, "in.json", "--config", "settings.json"]);
     serde_json::from_str::<Value>(&run.exits(0, &[]).stdout).unwrap()["sessionAttributes"]["result"].take()
