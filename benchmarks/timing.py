@@ -21,7 +21,6 @@ ENVIRONMENT = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
     "AWS_EC2_METADATA_DISABLED": "true",
-    "BOTIUM_ANALYTICS": "false",
     # What a warm cache holds once the background compile has finished, without waiting for that.
     "SKILL_SANDBOX_COMPILER": "cranelift",
 }

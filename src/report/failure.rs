@@ -5,11 +5,12 @@ use std::fmt::Write;
 use similar::{ChangeTag, TextDiff};
 
 use super::diagnostic::{self, Severity, width};
-use super::text::{self, FAINT, inert, shortened};
+use super::text::{FAINT, inert, shortened};
 use crate::case::Case;
 use crate::check::Mismatch;
 use crate::mocks::journal::{Call, Entry, Service};
 use crate::run::Verdict;
+use crate::secrets;
 use crate::transcript::TurnRecord;
 
 const SHOWN_TURNS: usize = 30;
@@ -37,7 +38,7 @@ pub fn render(case: &Case, verdict: &Verdict, rerun: &Rerun) -> String {
         .for_each(|(turn, found)| rendered += &mismatch(Severity::Warning, *turn, found));
     rendered += &conversation(&verdict.transcript);
     let _ = writeln!(rendered, "\nrerun: {}", inert(&rerun.command(case)));
-    text::without_secrets(rendered, &case.given)
+    secrets::hide(rendered, &case.given)
 }
 
 /// The first line of a mismatch.

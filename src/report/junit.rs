@@ -7,11 +7,12 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::failure::{self, Rerun};
-use super::text::{inert, without_secrets};
+use super::text::inert;
 use super::{Reporter, cannot_write};
 use crate::atomic::Spool;
 use crate::case::Case;
 use crate::run::{Event, Verdict};
+use crate::secrets;
 
 pub struct JunitReport {
     path: PathBuf,
@@ -34,7 +35,7 @@ impl JunitReport {
         let Some((turn, first)) = verdict.mismatches.first() else { return TestCaseStatus::success() };
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status
-            .set_message(&*inert(&without_secrets(failure::headline(*turn, first), &case.given)))
+            .set_message(&*inert(&secrets::hide(failure::headline(*turn, first), &case.given)))
             .set_type(first.rule.map_or("mismatch", |rule| rule.name()))
             .set_description(anstream::adapter::strip_str(&failure::render(case, verdict, &self.rerun)).to_string());
         status
@@ -47,7 +48,7 @@ impl JunitReport {
         test.extra
             .extend([("file".into(), file.as_str().into()), ("line".into(), case.place.line().to_string().into())]);
         if !warnings.is_empty() {
-            test.set_system_out(without_secrets(warnings, &case.given));
+            test.set_system_out(secrets::hide(warnings, &case.given));
         }
         if self.suites.last().is_none_or(|suite| suite.name.as_str() != file) {
             self.suites.push(TestSuite::new(file));

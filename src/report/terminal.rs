@@ -10,11 +10,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostic::Severity;
 use super::failure::{self, Rerun};
-use super::text::{self, BAD, DOUBTFUL, GOOD, inert};
+use super::text::{BAD, DOUBTFUL, GOOD, inert};
 use super::{Reporter, annotation};
 use crate::alexa::rules::Rule;
 use crate::case::Case;
 use crate::run::{Event, Summary, Verdict};
+use crate::secrets;
 
 /// A write for each case would take as long as the case.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(100);
@@ -81,7 +82,7 @@ impl Terminal {
                     .into_iter()
                     .filter_map(|(side, text)| Some(format!("\n{side}: {}", text.as_ref()?)));
                 let message =
-                    text::without_secrets(failure::headline(*turn, mismatch) + &String::from_iter(sides), &case.given);
+                    secrets::hide(failure::headline(*turn, mismatch) + &String::from_iter(sides), &case.given);
                 self.pending +=
                     &annotation::error(&format!("{} [{}]", case.name, case.locale), &message, Some(&mismatch.place));
             }
@@ -98,7 +99,7 @@ impl Terminal {
             match rendered.filter(|rendered| !warned.shown.contains(rendered)) {
                 Some(rendered) => {
                     warned.shown.push(rendered.clone());
-                    self.block(&text::without_secrets(rendered, &case.given));
+                    self.block(&secrets::hide(rendered, &case.given));
                 }
                 None => warned.not_shown += 1,
             }

@@ -17,7 +17,7 @@ use crate::case::units;
 use crate::explore::{self, Options};
 use crate::locale::Locale;
 use crate::report::failure::Rerun;
-use crate::report::text::without_secrets;
+use crate::secrets;
 
 pub const DEFAULT_DEPTH: u16 = 30;
 const DEFAULT_FOLDER: &str = "explored";
@@ -93,7 +93,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let flags = args.skill.handler.iter().flat_map(|handler| ["--handler".into(), handler.clone()]).collect();
     let rerun = Rerun { flags, ..args.skill.rerun() };
     let given = &exploration.settings.original;
-    let tell = |text: String| anstream::stdout().write_all(without_secrets(text, given).as_bytes());
+    let tell = |text: String| anstream::stdout().write_all(secrets::hide(text, given).as_bytes());
     let mut found = 0;
     for finding in &exploration.tally.findings {
         let written = exploration.write_finding(finding, &folder)?;

@@ -19,7 +19,8 @@ use crate::cli::talk::smapi::{self, Version};
 use crate::cli::talk::{Now, Stage, Taken, Talk, show};
 use crate::host::HostError;
 use crate::locale::Locale;
-use crate::report::text::{inert, shortened, without_secrets};
+use crate::report::text::{inert, shortened};
+use crate::secrets;
 use crate::source::{Place, Source};
 
 const LINE_CHARACTERS: usize = 200;
@@ -128,7 +129,7 @@ impl<'a> Desk<'a> {
         let taken = self.send(envelope, "endpoint")?;
         Ok(match smapi::unseen_failure(&taken) {
             Some(reason) => {
-                answer::text(StatusCode::INTERNAL_SERVER_ERROR, without_secrets(reason, &self.talk.stage.given))
+                answer::text(StatusCode::INTERNAL_SERVER_ERROR, secrets::hide(reason, &self.talk.stage.given))
             }
             None => answer::json(taken.record.response().unwrap_or_default().to_string()),
         })
@@ -140,7 +141,7 @@ impl<'a> Desk<'a> {
             return Err(Refusal::bad_request(format!("`endpointRegion` is one of {}", regions.join(", "))));
         }
         let (stage, taken) = (self.talk.stage, self.send(request.skill_request.body, "invocation")?);
-        Ok(answer::json(without_secrets(smapi::invocation(&taken, stage).to_string(), &stage.given)))
+        Ok(answer::json(secrets::hide(smapi::invocation(&taken, stage).to_string(), &stage.given)))
     }
 
     /// It is finished when it is first answered, so a client that polls never sleeps.
@@ -163,7 +164,7 @@ impl<'a> Desk<'a> {
         let taken = self.talk.take(turn);
         let (taken, id) = (self.report(taken, "simulation")?, self.results.next_id());
         let result = smapi::simulation(&id, &taken, version, stage).to_string();
-        let result = Bytes::from(without_secrets(result, &stage.given).into_boxed_str().into_boxed_bytes());
+        let result = Bytes::from(secrets::hide(result, &stage.given).into_boxed_str().into_boxed_bytes());
         let mut answer = answer::json(result.clone());
         answer.headers_mut().extend(HeaderValue::try_from(format!("{path}/{id}")).ok().map(|path| (LOCATION, path)));
         self.results.keep(id, result);
@@ -184,7 +185,7 @@ impl<'a> Desk<'a> {
         let speech = record.outcome.speech.clone().or_else(|| Reply(record.response()?).speech());
         let heard = speech.as_ref().map_or_else(|| "(no speech)".to_owned(), show::heard);
         let [said, heard] = [record.label(), heard]
-            .map(|text| inert(&shortened(&without_secrets(text, given), LINE_CHARACTERS)).into_owned());
+            .map(|text| inert(&shortened(&secrets::hide(text, given), LINE_CHARACTERS)).into_owned());
         self.log.write(format!("{:>4}  {way:<10}  {said}  {heard}\n{}", taken.number, show::notes(&taken, given)));
         Ok(taken)
     }

@@ -12,7 +12,8 @@ use crate::atomic::Spool;
 use crate::cli::exit::Stop;
 use crate::cli::talk::smapi::{self, Version};
 use crate::cli::talk::{Stage, Taken, show};
-use crate::report::text::{FAINT, GOOD, envelope_without_secrets, inert, without_secrets};
+use crate::report::text::{FAINT, GOOD, envelope_without_secrets, inert};
+use crate::secrets;
 use crate::transcript::TurnRecord;
 
 pub const PROMPT: &str = "You   > ";
@@ -46,14 +47,14 @@ impl Output {
         let json = |value: &Value| show::json(value, &stage.given);
         let text = match self.detail {
             Detail::Speech => {
-                let said = without_secrets(format!("{PROMPT}{}\n", inert(&said(&taken.record))), &stage.given);
+                let said = secrets::hide(format!("{PROMPT}{}\n", inert(&said(&taken.record))), &stage.given);
                 let is_on_screen = self.is_interactive && io::stdout().is_terminal();
                 if is_on_screen {
                     self.keep(&said)?
                 } else {
                     self.print(&said)?
                 };
-                without_secrets(answer(&taken.record), &stage.given)
+                secrets::hide(answer(&taken.record), &stage.given)
             }
             Detail::Request => {
                 exchanges.map(|exchange| json(&envelope_without_secrets(exchange.request_value()))).collect()

@@ -18,7 +18,8 @@ use crate::cli::exit::{Exit, Stop};
 use crate::cli::talk::{Stage, Taken};
 use crate::document::Node;
 use crate::report::failure;
-use crate::report::text::{inert, without_secrets};
+use crate::report::text::inert;
+use crate::secrets;
 use crate::source::Span;
 use crate::transcript::TurnRecord;
 use crate::{atomic, run};
@@ -41,7 +42,7 @@ impl Recording {
         let mut turn = write::turn(&taken.record.turn);
         if taken.exit() == Exit::Success {
             let is_public =
-                |value: &Value| without_secrets(value.to_string(), given).as_str() == value.to_string().as_str();
+                |value: &Value| secrets::hide(value.to_string(), given).as_str() == value.to_string().as_str();
             turn.extend(expectations(&taken.record).into_iter().filter(|(_, value)| is_public(value)));
         } else {
             self.first_failure.get_or_insert(self.turns.len() + 1);
@@ -76,7 +77,7 @@ impl Recording {
         let mut trial = tempfile::Builder::new().suffix(".yaml").tempfile_in(&folder).map_err(cannot_write(path))?;
         trial.write_all(text.as_bytes()).map_err(cannot_write(path))?;
         if let Some(reason) = self.objection(trial.path(), &library, stage)? {
-            return Err(refuse(&without_secrets(reason, &stage.given)));
+            return Err(refuse(&secrets::hide(reason, &stage.given)));
         }
         let written = match overwrite {
             Overwrite::Allowed => atomic::write(path, text.as_bytes()),

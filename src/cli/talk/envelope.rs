@@ -9,7 +9,8 @@ use super::Stage;
 use crate::alexa::Outgoing;
 use crate::case::units;
 use crate::mocks::{Identity, Visitor};
-use crate::report::text::{ACCESS_TOKENS, HIDDEN};
+use crate::report::text::ACCESS_TOKENS;
+use crate::secrets::HIDDEN;
 use crate::source::{Mistake, Place};
 
 pub struct Envelope {

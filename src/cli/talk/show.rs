@@ -10,7 +10,8 @@ use crate::alexa::speech::Speech;
 use crate::case::Given;
 use crate::report::diagnostic::Severity;
 use crate::report::failure;
-use crate::report::text::{inert, is_unsafe, without_secrets};
+use crate::report::text::{inert, is_unsafe};
+use crate::secrets;
 
 /// The mock calls, the log and any stack, and then every error and warning.
 pub fn notes(taken: &Taken, given: &Given) -> String {
@@ -20,7 +21,7 @@ pub fn notes(taken: &Taken, given: &Given) -> String {
     {
         found.iter().for_each(|mismatch| notes += &failure::mismatch(severity, taken.number, mismatch));
     }
-    without_secrets(notes, given)
+    secrets::hide(notes, given)
 }
 
 /// The words, or the markup where it has none, as with a lone audio clip.
@@ -37,7 +38,7 @@ pub fn json(value: &Value, given: &Given) -> String {
 pub fn inert_json(json: String, given: &Given) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
     // Only a string can hold these characters, and serde has escaped the line breaks in strings.
-    for character in without_secrets(json, given).chars() {
+    for character in secrets::hide(json, given).chars() {
         if is_unsafe(character) && character != '\n' || character == '#' && escaped.ends_with('#') {
             let _ = write!(escaped, "\\u{:04x}", u32::from(character));
         } else {
