@@ -15,7 +15,7 @@ builder.runtime_configuration_builder.request_handler_chains = (
 
 @builder.global_response_interceptor()
 def store(turn: HandlerInput, _response: Response) -> None:
-    turns = turn.attributes_manager.persistent_attributes.get("turns", 0)
+    turns = int(str(turn.attributes_manager.persistent_attributes.get("turns", 0)))
     turn.attributes_manager.persistent_attributes = {"total": lambda_function.total_of(turn), "turns": turns + 1}
     turn.attributes_manager.save_persistent_attributes()
 
