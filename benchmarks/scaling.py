@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from adding import Project, Skill
-from timing import BINARY, Job, duration, once, side_by_side, table
+from timing import BINARY, Job, duration, once, peak_megabytes, side_by_side, table
 
 LOCALES = (
     "ar-SA de-DE en-AU en-CA en-GB en-IN en-US es-ES es-MX es-US fr-CA fr-FR hi-IN it-IT ja-JP nl-NL pt-BR".split()
@@ -20,13 +20,13 @@ def resources(folder: Path) -> str:
         project = Project(Skill(title, source), folder / source)
         project.write(10_000)
         both, one = side_by_side(project.ours("--jobs", "2"), project.ours("--jobs", "1"))
-        peer = min(once(job).megabytes for job in project.peers())
+        ours, peer = peak_megabytes(project.ours("--jobs", "2")), min(map(peak_megabytes, project.peers()))
         project.write(100_000)
         many = once(project.ours("--jobs", "2"))
         rows.append(
             [
                 title,
-                f"**{both.megabytes / peer:.2f}** ({both.megabytes:.0f} MB, {peer:.0f} MB)",
+                f"**{ours / peer:.2f}** ({ours:.0f} MB, {peer:.0f} MB)",
                 f"**{one.seconds / both.seconds:.2f}x**",
                 f"{both.seconds * 100:.0f} µs, {many.seconds * 10:.0f} µs",
             ]

@@ -3,10 +3,11 @@
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -46,7 +47,6 @@ class Job:
 class Measure:
     name: str
     seconds: float
-    megabytes: float
     output: str
 
 
@@ -55,15 +55,20 @@ def once(job: Job) -> Measure:
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         environment = ENVIRONMENT | job.environment
-        process = subprocess.Popen(job.command, cwd=job.folder, env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
+        process = subprocess.run(job.command, cwd=job.folder, env=environment, stdout=output, stderr=output)
         seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         printed = output.read()
     if process.returncode != job.exit_code or job.proof not in printed:
         raise SystemExit(f"{job.name} did not print `{job.proof}` (exit {process.returncode}):\n{printed[-3000:]}")
-    return Measure(job.name, seconds, usage.ru_maxrss / 1024, printed[-2000:])
+    return Measure(job.name, seconds, printed[-2000:])
+
+
+def peak_megabytes(job: Job) -> float:
+    """Through a small process, since a child's peak counts that of the process which started it."""
+    script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
+    script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(once(replace(job, command=[sys.executable, "-c", script, *job.command])).output.split()[-1]) / 1024
 
 
 def side_by_side(*jobs: Job) -> list[Measure]:
@@ -78,7 +83,6 @@ def side_by_side(*jobs: Job) -> list[Measure]:
         Measure(
             runs[0].name,
             statistics.median(run.seconds for run in runs),
-            max(run.megabytes for run in runs),
             runs[0].output,
         )
         for runs in zip(*rounds, strict=True)
