@@ -27,7 +27,7 @@ export const cache = Object.create(null);
 /** Modules in the snapshot that must run again if what they observed differs in the case. @type {Map<string, Observed>} */
 export const provisional = new Map();
 /** @type {Map<string, Source>} */
-export const sources = new Map();
+const sources = new Map();
 /** @type {WeakMap<object, object>} */
 const namespaces = new WeakMap();
 

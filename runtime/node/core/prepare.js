@@ -5,7 +5,7 @@ import { settleHeap } from "./heap.js";
 import { node } from "./host.js";
 import { describeError, findHandler, initialise, isIdle, runLoop, skill, start } from "./lambda.js";
 import { forgetTasks } from "./loop.js";
-import { builtins, cache, compile, find, hooks, load, provisional, sources } from "./modules.js";
+import { builtins, compile, find, hooks, load, provisional } from "./modules.js";
 import { observer } from "./purity.js";
 import { forgetSeed } from "./random.js";
 import { links, resolve } from "./resolve.js";
@@ -15,7 +15,7 @@ import { TASK, prepareMap } from "./stack.js";
 
 const steps = {
   /**
-   * Runs the libraries' top levels, and returns the files that ran.
+   * Runs the libraries' top levels.
    * @param {{links: typeof links, imports: {specifier: string, isImport: boolean}[], words: string[]}} step
    */
   async libraries({ links: found, imports, words }) {
@@ -33,7 +33,6 @@ const steps = {
       warmLibraries(words);
       await runLoop(() => (isIdle() ? { value: null } : undefined));
     });
-    return [...new Set([...Object.keys(cache), ...sources.keys()])];
   },
 
   /**

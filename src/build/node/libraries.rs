@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::memo::{self, Made, Memo};
 use super::packages::{self, Tree};
@@ -136,11 +136,10 @@ fn make(wanted: &Wanted, tools: &Tools, workshop: &Workshop) -> Result<Made> {
     let step = json!({ "step": "libraries", "links": tree.links, "imports": wanted.imports, "words": wanted.words })
         .to_string();
     let mut bench = Workbench::open(&[tools.runtime(), tools.data(), archive.clone()], workshop.cache)?;
-    let loaded: Vec<String> =
-        serde_json::from_str(&prepare(&mut bench, &step).context("cannot load the skill's libraries")?)?;
+    prepare(&mut bench, &step).context("cannot load the skill's libraries")?;
     let key = cache::key([tools.key.as_bytes(), &archive_key.as_bytes()[..], step.as_bytes()]);
     let component = workshop.cache.file(memo::KIND, key, || bench.snapshot())?;
-    Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: watched(&tree, &loaded) })
+    Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: watched(&tree) })
 }
 
 /// The files that may not be plain CommonJS.
@@ -159,19 +158,11 @@ fn modules_in(tree: &Tree, contents: &Contents) -> BTreeSet<String> {
     modules.map(|(file, _)| file.clone()).collect()
 }
 
-/// To look at every installed file would take longer than a run, so it is those that ran and each package's manifest.
-fn watched(tree: &Tree, loaded: &[String]) -> Vec<PathBuf> {
-    let real = |file: &String| tree.place_of(file).map(|place| tree.folders[place].join(&file[place.len() + 1..]));
-    let mut watched: BTreeSet<PathBuf> = loaded.iter().filter_map(real).collect();
-    for folder in tree.folders.values() {
-        watched.insert(folder.join("package.json"));
-        if is_linked(folder) {
-            let walk =
-                WalkDir::new(folder).into_iter().filter_entry(|found| found.depth() == 0 || packages::is_used(found));
-            watched.extend(walk.flatten().map(walkdir::DirEntry::into_path));
-        }
-    }
-    watched.into_iter().collect()
+/// Every file counts, since one that is loaded late can be edited too. A folder's time tells of new files.
+fn watched(tree: &Tree) -> Vec<PathBuf> {
+    let is_kept = |found: &DirEntry| found.depth() == 0 || packages::is_used(found);
+    let found = tree.folders.values().flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_kept));
+    found.flatten().map(DirEntry::into_path).collect()
 }
 
 /// A package that is linked in from a workspace is one that the user edits.

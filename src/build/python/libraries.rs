@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use blake3::Hash;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Contents, pip};
 use crate::build::Workshop;
@@ -52,7 +52,7 @@ const MOUNT: &str = "/python/site-packages";
 const TIME_ZONES: &str = "/usr/share/zoneinfo";
 
 pub struct Libraries {
-    /// Changes whenever a package is installed, removed or upgraded.
+    /// Changes whenever a package is installed, removed, upgraded or edited.
     pub fingerprint: Hash,
     /// The skill's virtual environment, if it has one.
     pub environment: Option<PathBuf>,
@@ -80,8 +80,14 @@ impl Libraries {
         };
         let mut parts = vec![vendored.fingerprint()?.to_string(), PROVIDED.join(" "), super::revision()];
         for (name, path) in installed.as_deref().map(children).transpose()?.unwrap_or_default() {
-            parts.extend([name, fs::metadata(path).map(|metadata| cache::fingerprint(&metadata)).unwrap_or_default()]);
+            if !INSTALLERS.contains(&name.as_str()) {
+                let files = walk(&path).flatten().filter(|entry| entry.file_type().is_file());
+                for file in files {
+                    parts.extend([file.path().display().to_string(), cache::fingerprint(&fs::metadata(file.path())?)]);
+                }
+            }
         }
+
         Ok(Self { fingerprint: cache::key(parts), environment, vendored, installed, provided })
     }
 
@@ -180,13 +186,15 @@ fn children(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
     Ok(named.filter(|(name, _)| name != "__pycache__").collect())
 }
 
+fn walk(path: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
+    // Installers such as uv and Nix link a package's files in from their own stores.
+    WalkDir::new(path).follow_links(true).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__")
+}
+
 /// The files at or below `path`, by their names from `base`.
 pub fn read_tree(path: &Path, base: &Path) -> Result<Contents> {
     let mut files = Contents::new();
-    // Installers such as uv and Nix link a package's files in from their own stores.
-    for entry in
-        WalkDir::new(path).follow_links(true).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__")
-    {
+    for entry in walk(path) {
         let entry = entry?;
         if let Some(name) = relative_name(entry.path(), base).filter(|_| entry.file_type().is_file()) {
             files.insert(

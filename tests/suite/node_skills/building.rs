@@ -69,6 +69,18 @@ fn an_edit_leaves_the_libraries_and_no_edit_runs_no_tool() {
 }
 
 #[test]
+fn an_edit_to_a_file_that_a_library_loads_late_is_seen() {
+    let packages = [
+        ("skill/node_modules/word/index.js", "module.exports = () => require('./late');"),
+        ("skill/node_modules/word/late.js", "module.exports = 'one';"),
+    ];
+    let folder = skill("require('word')()", &packages);
+    test(&folder).passes(1);
+    folder.write("skill/node_modules/word/late.js", "module.exports = 'edited';");
+    test(&folder).fails(&["edited"]);
+}
+
+#[test]
 fn a_library_that_looks_at_the_world_while_it_loads_sees_the_cases() {
     let packages = [
         ("skill/node_modules/outer/package.json", r#"{ "dependencies": { "inner": "1" } }"#),

@@ -37,6 +37,16 @@ fn the_handler_is_found_by_convention_by_the_project_or_by_flag() {
 }
 
 #[test]
+fn an_edit_inside_a_virtual_environment_is_seen() {
+    let module = ".venv/lib/python3.14/site-packages/words/inner.py";
+    let source = format!("from words import inner\ndef lambda_handler{}", saying("inner.WORD"));
+    let folder = Folder::new(&[("lambda_function.py", &source), (".venv/pyvenv.cfg", ""), (module, "WORD = 'first'")]);
+    invoke(&folder, &["."]).exits(0, &["first"]);
+    folder.write(module, "WORD = 'edited'");
+    invoke(&folder, &["."]).exits(0, &["edited"]);
+}
+
+#[test]
 fn an_edit_is_seen_at_once_with_no_tool_and_nothing_is_written_into_the_project() {
     let source = format!("import words\ndef handler{}", saying("words.WORD + open('end.txt').read()"));
     let folder = project(&[("lambda_function.py", &source), ("words.py", "WORD = 'one'"), ("end.txt", ".")]);
