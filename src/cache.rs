@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use blake3::Hash;
+use rayon::prelude::*;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -106,6 +107,11 @@ impl Cache {
         Ok(fact)
     }
 
+    /// Whether this lies in an entry, which never changes once it is made.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.roots().any(|root| path.starts_with(root))
+    }
+
     /// Whether new entries outlive this run.
     pub fn is_lasting(&self) -> bool {
         self.root.is_some() && self.scratch.get().is_none()
@@ -160,6 +166,13 @@ pub fn key<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> Hash {
         hasher.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
     }
     hasher.finalize()
+}
+
+/// Changes whenever one of the files does, appears or goes. An installed library can have thousands.
+pub fn fingerprint_all(paths: &[PathBuf]) -> Hash {
+    let print = |path: &PathBuf| fs::metadata(path).map(|found| fingerprint(&found)).unwrap_or_default();
+    // Fewer are not worth starting threads for.
+    if paths.len() < 500 { key(paths.iter().map(print)) } else { key(paths.par_iter().map(print).collect::<Vec<_>>()) }
 }
 
 /// Changes whenever the file does.

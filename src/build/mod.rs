@@ -1,5 +1,6 @@
 //! From a skill's source to a component. Nothing here knows cases.
 
+mod link;
 mod node;
 mod project;
 mod python;

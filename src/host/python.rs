@@ -9,11 +9,12 @@ use wasmtime::component::{ComponentNamedList, ComponentType, Lift, Lower};
 
 use super::component::Linked;
 use super::guest::Guest;
-use super::split::PYTHON_COMPILER;
+
 use super::{Launch, Limits};
 use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
 
+const INTERFACE: &str = "skill-sandbox:runtime/compiler@0.1.0";
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), memory_bytes: 1 << 30 };
 
 pub struct Compiler(Linked);
@@ -49,7 +50,7 @@ impl Compiler {
         let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment, limits: LIMITS };
         let answer = Guest::new(&self.0, &launch).run(async |Guest { store, .. }| {
             let instance = self.0.pre.instantiate_async(&mut *store).await?;
-            let interface = instance.get_export_index(&mut *store, None, PYTHON_COMPILER);
+            let interface = instance.get_export_index(&mut *store, None, INTERFACE);
             let export = instance.get_export_index(&mut *store, interface.as_ref(), function);
             let export = export.ok_or_else(|| wasmtime::format_err!("the runtime does not export `{function}`"))?;
             let function = instance.get_typed_func::<P, (R,)>(&mut *store, export)?;

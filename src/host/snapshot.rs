@@ -1,7 +1,7 @@
 //! Snapshots of an interpreter whose libraries have been loaded.
 //!
-//! Wizer makes the memory readable, once. A snapshot then differs from the component that it was taken of only in
-//! the data of one small core module, so the interpreter's code never has to be validated or compiled again.
+//! A snapshot differs from the linked component that it was taken of only in the data of one small core
+//! module, so the interpreter's code never has to be validated or compiled again.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +11,6 @@ use anyhow::{Context, Result, bail};
 use wasm_encoder::{ConstExpr, Encode, MemorySection, MemoryType, Section, SectionId};
 use wasmtime::component::{Instance, WasmList};
 use wasmtime::{Store, UpdateDeadline};
-use wasmtime_wizer::Wizer;
 
 use super::component::{self, Linked};
 pub use super::split::sections;
@@ -21,30 +20,22 @@ use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
 
 const HEADER_BYTES: usize = 8;
-const PAGE_BYTES: usize = 1 << 16;
+pub const PAGE_BYTES: usize = 1 << 16;
 const CORE_MODULE_SECTION: u8 = 1;
-const ACCESSORS: &str = "wasmtime:wizer/access";
+/// The export of a linked component that gives its whole memory.
+pub const READ_MEMORY: &str = "read-memory";
 
-/// A running instance of a component from [`make_readable`], with a fixed clock and seed and no environment.
+/// A running instance of a linked component, with a fixed clock and seed and no environment.
 pub struct Workbench {
     store: Store<State>,
     instance: Instance,
     component: PathBuf,
-    memory_accessor: String,
 }
 
-pub fn make_readable(component: &[u8]) -> Result<Vec<u8>> {
-    Ok(Wizer::new().instrument_component(component)?.1)
-}
-
-/// The component's first core module, which is the one that defines the memory.
-pub fn memory_module(component: &[u8]) -> Result<&[u8]> {
-    let module = sections(component)?.into_iter().find(|section| section.id == CORE_MODULE_SECTION);
-    Ok(module.context("it has no module")?.data)
-}
-
-/// The component with `module` as its [`memory_module`], and `memory` as that module's initial memory.
-pub fn assemble(component: &[u8], module: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
+/// The component with this as its initial memory, which its first core module defines.
+pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
+    let parts = sections(component)?;
+    let module = parts.iter().find(|section| section.id == CORE_MODULE_SECTION).context("it has no module")?.data;
     // All of the new module but the memory's bytes, which are many and are copied only once.
     let mut head = module[..HEADER_BYTES].to_vec();
     for section in sections(module)? {
@@ -64,11 +55,10 @@ pub fn assemble(component: &[u8], module: &[u8], memory: &[u8]) -> Result<Vec<u8
     (segment.len() + memory.len()).encode(&mut head);
     head.extend(segment);
 
-    let replaced = memory_module(component)?;
-    let mut assembled = Vec::with_capacity(component.len() - replaced.len() + head.len() + memory.len() + HEADER_BYTES);
+    let mut assembled = Vec::with_capacity(component.len() - module.len() + head.len() + memory.len() + HEADER_BYTES);
     assembled.extend_from_slice(&component[..HEADER_BYTES]);
-    for section in sections(component)? {
-        if std::ptr::eq(section.data, replaced) {
+    for section in parts {
+        if std::ptr::eq(section.data, module) {
             assembled.push(section.id);
             (head.len() + memory.len()).encode(&mut assembled);
             assembled.extend_from_slice(&head);
@@ -96,14 +86,7 @@ impl Workbench {
         });
         let timers = store.data().timers.clone();
         let instance = timers.drive(Duration::ZERO, linked.pre.instantiate_async(&mut store)).context("it hangs")??;
-        let component = linked.pre.component();
-        let accessors = component.get_export_index(None, ACCESSORS);
-        // Wizer numbers the accessors of globals and memories together.
-        let mut names = (0..100).map(|number| format!("memory{number}"));
-        let memory_accessor =
-            names.find(|name| component.get_export_index(accessors.as_ref(), name.as_str()).is_some());
-        let memory_accessor = memory_accessor.context("its memory cannot be read")?;
-        Ok(Self { store, instance, component: parts[0].clone(), memory_accessor })
+        Ok(Self { store, instance, component: parts[0].clone() })
     }
 
     /// Calls the export `prepare`. The inner error is the guest's own.
@@ -123,13 +106,11 @@ impl Workbench {
     /// A component that starts as this instance is now. Between calls, all of an interpreter's state is in its memory.
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         let Self { store, instance, .. } = self;
-        let accessors = instance.get_export_index(&mut *store, None, ACCESSORS);
-        let index = instance.get_export_index(&mut *store, accessors.as_ref(), &self.memory_accessor);
-        let read = instance.get_typed_func::<(), (WasmList<u8>,)>(&mut *store, index.context("no memory")?)?;
+        let read = instance.get_typed_func::<(), (WasmList<u8>,)>(&mut *store, READ_MEMORY)?;
         let timers = store.data().timers.clone();
         let (memory,) = timers.drive(Duration::MAX, read.call_async(&mut *store, ())).context("it hangs")??;
         let memory = memory.as_le_slice(&*store);
         let original = component::open(&self.component)?.bytes;
-        assemble(&original, memory_module(&original)?, memory)
+        assemble(&original, memory)
     }
 }

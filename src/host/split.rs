@@ -13,8 +13,6 @@ use wasmparser::{BinaryReader, ExternalKind, Parser, Payload, TypeRef};
 
 use super::files;
 
-/// What only our own Python runtime exports.
-pub const PYTHON_COMPILER: &str = "skill-sandbox:runtime/compiler@0.1.0";
 pub const HEADER_BYTES: usize = 8;
 /// Each imported module costs a little at every instantiation, so small ones stay inside.
 const MIN_MODULE_BYTES: usize = 256 << 10;
@@ -32,7 +30,6 @@ pub struct Split<'a> {
     /// How much code is still in the shell.
     pub shell_code_bytes: usize,
     pub modules: Vec<&'a [u8]>,
-    keeps_all: bool,
 }
 
 pub fn import_name(position: usize) -> String {
@@ -61,11 +58,6 @@ pub fn split(component: &[u8]) -> Result<Split<'_>> {
     ensure!(root.iter().all(|section| section.id != CORE_TYPE), "the component has core types of its own");
     let mut split = Split::default();
     let mut body = Vec::new();
-    // Python's modules import thousands of names from each other, which makes imported ones a fifth slower for each case.
-    // Our own Python runtime does not change when a skill does, so it has nothing to gain in return.
-    let exports = root.iter().filter(|section| section.id == ComponentSectionId::Export as u8);
-    split.keeps_all =
-        exports.map(|section| String::from_utf8_lossy(section.data)).any(|names| names.contains(PYTHON_COMPILER));
     // An import at the root takes the next module index there. In place of a module, that is the module's own.
     // Otherwise the root has no index to disturb, and nested components reach the imports by alias.
     let has_own_modules = root.iter().any(|section| section.id == MODULE);
@@ -89,7 +81,7 @@ pub fn split(component: &[u8]) -> Result<Split<'_>> {
 
 impl<'a> Split<'a> {
     fn take(&mut self, module: &'a [u8]) -> Result<bool> {
-        if self.keeps_all || module.len() < MIN_MODULE_BYTES {
+        if module.len() < MIN_MODULE_BYTES {
             self.shell_code_bytes += code_bytes(module)?;
             return Ok(false);
         }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-use walkdir::{DirEntry, WalkDir};
 
 use super::memo::{self, Made, Memo};
 use super::packages::{self, Tree};
@@ -139,7 +138,7 @@ fn make(wanted: &Wanted, tools: &Tools, workshop: &Workshop) -> Result<Made> {
     prepare(&mut bench, &step).context("cannot load the skill's libraries")?;
     let key = cache::key([tools.key.as_bytes(), &archive_key.as_bytes()[..], step.as_bytes()]);
     let component = workshop.cache.file(memo::KIND, key, || bench.snapshot())?;
-    Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: watched(&tree) })
+    Ok(Made { keys: vec![key, archive_key], paths: vec![component, archive], watched: tree.watched(workshop.cache) })
 }
 
 /// The files that may not be plain CommonJS.
@@ -156,13 +155,6 @@ fn modules_in(tree: &Tree, contents: &Contents) -> BTreeSet<String> {
     };
     let modules = contents.iter().filter(|(file, content)| scan::is_code(file) && may_differ(file, content));
     modules.map(|(file, _)| file.clone()).collect()
-}
-
-/// Every file counts, since one that is loaded late can be edited too. A folder's time tells of new files.
-fn watched(tree: &Tree) -> Vec<PathBuf> {
-    let is_kept = |found: &DirEntry| found.depth() == 0 || packages::is_used(found);
-    let found = tree.folders.values().flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_kept));
-    found.flatten().map(DirEntry::into_path).collect()
 }
 
 /// A package that is linked in from a workspace is one that the user edits.

@@ -63,7 +63,5 @@ impl<'a> Memo<'a> {
 }
 
 fn stamp(inputs: &[u8], watched: &[PathBuf]) -> String {
-    let prints =
-        watched.iter().map(|path| fs::metadata(path).map(|found| cache::fingerprint(&found)).unwrap_or_default());
-    cache::key(prints.map(String::into_bytes).chain([inputs.to_vec()])).to_string()
+    cache::key([cache::fingerprint_all(watched).as_bytes(), inputs]).to_string()
 }

@@ -10,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Contents, TASK, install, sandbox_path};
 use crate::build::Workshop;
+use crate::cache::Cache;
 
 /// Nothing that runs reads these, and they are most of some packages.
 const UNUSED_ENDINGS: [&str; 7] = [".d.ts", ".d.mts", ".d.cts", ".map", ".md", ".flow", ".wasm"];
@@ -67,12 +68,7 @@ impl Tree {
     pub fn read(&self) -> Result<Contents> {
         let mut contents = Contents::new();
         for (place, real) in &self.folders {
-            // The bundles for browsers, which are larger than the rest of it.
-            let unused = real.ends_with("aws-sdk").then(|| real.join("dist"));
-            let is_kept =
-                |found: &DirEntry| found.depth() == 0 || is_used(found) && Some(found.path()) != unused.as_deref();
-            // Symbolic links are not followed, and are not files.
-            for file in WalkDir::new(real).into_iter().filter_entry(is_kept) {
+            for file in walk(real) {
                 let file = file?;
                 if file.file_type().is_file() {
                     let is_native = file.path().extension().is_some_and(|extension| extension == "node");
@@ -82,6 +78,13 @@ impl Tree {
             }
         }
         Ok(contents)
+    }
+
+    /// Every file counts, since one that is loaded late can be edited too. A folder's time tells of new files.
+    pub fn watched(&self, cache: &Cache) -> Vec<PathBuf> {
+        // What we installed ourselves is only ever replaced whole.
+        let listed = |folder: &PathBuf| walk(folder).take(if cache.holds(folder) { 1 } else { usize::MAX });
+        self.folders.values().flat_map(listed).flatten().map(DirEntry::into_path).collect()
     }
 
     /// The package's folder in the sandbox that holds this file.
@@ -118,7 +121,16 @@ fn dependencies_of(
     Ok(found)
 }
 
-pub fn is_used(found: &DirEntry) -> bool {
+/// Symbolic links are not followed, and are not files.
+fn walk(package: &Path) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> + use<> {
+    // The bundles for browsers, which are larger than the rest of it.
+    let unused = package.ends_with("aws-sdk").then(|| package.join("dist"));
+    let is_kept =
+        move |found: &DirEntry| found.depth() == 0 || is_used(found) && Some(found.path()) != unused.as_deref();
+    WalkDir::new(package).into_iter().filter_entry(is_kept)
+}
+
+fn is_used(found: &DirEntry) -> bool {
     let name = found.file_name().to_string_lossy();
     !name.starts_with('.')
         && !UNUSED_FOLDERS.contains(&&*name)

@@ -10,12 +10,13 @@ use include_dir::{Dir, File};
 use walkdir::WalkDir;
 
 use super::{Contents, install, rejections, sandbox_path};
+use crate::build::link::Program;
 use crate::build::{RUNTIME, WIT, Workshop, tool};
 use crate::cache;
 use crate::host::{files, snapshot};
 
 /// Raise this when the Rust side of the build changes what it makes.
-const RECIPE: &str = "1";
+const RECIPE: &str = "2";
 const COMPONENT_SECTION: u8 = 4;
 
 pub struct Tools {
@@ -71,8 +72,9 @@ fn make_runtime(folder: &Path, glue: &[&File], workshop: &Workshop) -> Result<()
     // componentize-qjs wraps the engine in a component that only fills one import, which the host can do for less.
     let wrapped = fs::read(work.join("engine.wasm"))?;
     let engine = snapshot::sections(&wrapped)?.into_iter().find(|section| section.id == COMPONENT_SECTION);
-    let engine = rejections::track(engine.context("the engine is missing")?.data)?;
-    fs::write(folder.join("runtime.wasm"), snapshot::make_readable(&engine)?)?;
+    let mut engine = Program::read(engine.context("the engine is missing")?.data)?;
+    rejections::track(&mut engine)?;
+    fs::write(folder.join("runtime.wasm"), engine.link()?)?;
 
     let (data, mut contents) = (work.join("data"), Contents::new());
     for file in WalkDir::new(&data).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {

@@ -79,15 +79,11 @@ impl Libraries {
             None => None,
         };
         let mut parts = vec![vendored.fingerprint()?.to_string(), PROVIDED.join(" "), super::revision()];
-        for (name, path) in installed.as_deref().map(children).transpose()?.unwrap_or_default() {
-            if !INSTALLERS.contains(&name.as_str()) {
-                let files = walk(&path).flatten().filter(|entry| entry.file_type().is_file());
-                for file in files {
-                    parts.extend([file.path().display().to_string(), cache::fingerprint(&fs::metadata(file.path())?)]);
-                }
-            }
+        if let Some(site) = &installed {
+            let files = if workshop.cache.holds(site) { vec![site.clone()] } else { installed_files(site)? };
+            parts.extend(files.iter().map(|file| file.display().to_string()));
+            parts.push(cache::fingerprint_all(&files).to_string());
         }
-
         Ok(Self { fingerprint: cache::key(parts), environment, vendored, installed, provided })
     }
 
@@ -139,6 +135,12 @@ pub fn without_native_code(files: Contents) -> Contents {
         (format!("{}.native", &name[..tags_at]), Vec::new())
     };
     files.into_iter().map(mark).collect()
+}
+
+fn installed_files(site: &Path) -> Result<Vec<PathBuf>> {
+    let packages = children(site)?.into_iter().filter(|(name, _)| !INSTALLERS.contains(&name.as_str()));
+    let found = packages.flat_map(|(_, path)| walk(&path).flatten().collect::<Vec<_>>());
+    Ok(found.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path).collect())
 }
 
 fn take_vendored(sources: &mut Sources) -> Result<Sources> {

@@ -8,11 +8,14 @@ use include_dir::Dir;
 
 use super::libraries::{Libraries, read_tree};
 use super::{Contents, hash_seed, pip};
+use crate::build::link::Program;
 use crate::build::{RUNTIME, WIT, Workshop, tool};
 use crate::cache;
 use crate::host::files;
 
 const COMPONENTIZE_PY: &str = "componentize-py==0.25.1";
+/// Raise this when the Rust side of the build changes what it makes.
+const RECIPE: &str = "1";
 const STANDARD_LIBRARY: &str = "/python";
 
 /// The component, with the standard library's files in it. Skills whose preloaded packages are equal share one.
@@ -28,7 +31,7 @@ pub fn build(libraries: &Libraries, workshop: &Workshop) -> Result<PathBuf> {
 /// What goes into every runtime, by its path in the folder where the build runs.
 pub fn inputs() -> Contents {
     let mut files = Contents::from([
-        ("tool".to_owned(), COMPONENTIZE_PY.into()),
+        ("tool".to_owned(), [COMPONENTIZE_PY, RECIPE].join(" ").into()),
         ("wit/deps/skill.wit".to_owned(), WIT.into()),
         (format!("glue/{}", hash_seed::FILE_NAME), hash_seed::library()),
         // componentize-py adds the machine's packages to the path, unless it is shown a virtual environment.
@@ -67,7 +70,8 @@ fn componentize(libraries: &Libraries, workshop: &Workshop) -> Result<Vec<u8>> {
     let standard = folder.join("stage/standard");
     let standard = read_tree(&standard, &standard)?.into_iter();
     let standard: Contents = standard.map(|(name, bytes)| (format!("{STANDARD_LIBRARY}/{name}"), bytes)).collect();
-    Ok([fs::read(folder.join("runtime.wasm"))?, files::pack(&standard)?].concat())
+    let runtime = Program::read(&fs::read(folder.join("runtime.wasm"))?)?.link()?;
+    Ok([runtime, files::pack(&standard)?].concat())
 }
 
 fn write_all(folder: &Path, files: &Contents) -> Result<()> {
