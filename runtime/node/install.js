@@ -41,6 +41,7 @@ const { component } = await componentize({
   jsSource: outputFiles[0].text,
   // A collection touches every page of a snapshot, so `core/lambda.js` chooses when one runs.
   disableGc: true,
+  sync: true,
 });
 writeFileSync("engine.wasm", component);
 

@@ -1,6 +1,5 @@
 //! What the Node.js runtime imports from the host.
 
-use std::task::Poll;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,7 +8,7 @@ use md5::{Digest, Md5};
 use ring::digest;
 use serde_json::{Map, Value};
 use wasmtime::Result;
-use wasmtime::component::{Accessor, HasSelf, Linker};
+use wasmtime::component::{HasSelf, Linker};
 use wasmtime_wasi::cli::WasiCliView;
 use wasmtime_wasi::p2::bindings::cli::environment;
 use wasmtime_wasi::p2::bindings::random::random;
@@ -83,6 +82,10 @@ impl node::Host for State {
         Ok(())
     }
 
+    fn run_jobs(&mut self) -> Result<()> {
+        wasmtime::bail!("`run-jobs` is the engine's own, once it is linked")
+    }
+
     fn zone(&mut self, name: String) -> Result<Option<String>> {
         Ok(TimeZone::get(&name).ok().and_then(|zone| zone.iana_name().map(str::to_owned)))
     }
@@ -116,20 +119,5 @@ impl node::Host for State {
             _ => return Ok(None),
         };
         Ok(Some(digest::digest(algorithm, &bytes).as_ref().to_vec()))
-    }
-}
-
-impl node::HostWithStore<State> for HasSelf<State> {
-    /// The engine runs all its jobs before it waits for the host, so it is enough not to be ready at once.
-    async fn run_jobs(_: &Accessor<State, Self>) -> Result<()> {
-        let mut polled = false;
-        std::future::poll_fn(|context| {
-            if std::mem::replace(&mut polled, true) {
-                return Poll::Ready(Ok(()));
-            }
-            context.waker().wake_by_ref();
-            Poll::Pending
-        })
-        .await
     }
 }

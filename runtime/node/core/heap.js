@@ -3,6 +3,7 @@
 /** The engine keeps a pool for each size of block up to this, in steps of 8 bytes. */
 const LARGEST_POOLED = 512;
 const PLUG_BYTES_PER_POOL = 24 * 1024;
+const SPARE_NAMES = 1000;
 
 /** @type {unknown[]} */
 const kept = [];
@@ -10,7 +11,13 @@ const kept = [];
 export function settleHeap() {
   __cqjs.runGc();
   instantiateBuiltIns();
+  makeRoom();
   plugPools();
+}
+
+/** Grows the engine's tables of names and of shapes if they are nearly full, or each instance would have to. */
+export function makeRoom() {
+  Array.from({ length: SPARE_NAMES }, (_, number) => ({ [`spare ${number}`]: true }));
 }
 
 /** The engine makes a built-in method's function object on first use. */

@@ -22,22 +22,22 @@ export const onStart = [];
 let invoke;
 let requests = 0;
 
-/** @param {string} request @returns {Promise<string>} */
-export async function handle(request) {
+/** @param {string} request @returns {string} */
+export function handle(request) {
   if (++requests % REQUESTS_PER_COLLECTION === 0) __cqjs.runGc();
   /** @type {Invocation} */
   const invocation = {};
   try {
     if (!invoke) {
       const module = start();
-      if (module.ready || hasTicks() || tasks.length > 0) await initialise(module);
+      if (module.ready || hasTicks() || tasks.length > 0) initialise(module);
       invoke = findHandler(module.exports);
-    } else if (tasks[0]?.due <= now()) await catchUp();
+    } else if (tasks[0]?.due <= now()) catchUp();
     invoke(request, invocation);
   } catch (error) {
     invocation.outcome ??= invoke ? { error } : fatal(error);
   }
-  const outcome = await runUntilAnswered(invocation);
+  const outcome = runUntilAnswered(invocation);
   if ("value" in outcome) return /** @type {string} */ (outcome.value);
   throw describeError(outcome.error);
 }
@@ -50,21 +50,21 @@ export function start() {
 }
 
 /** Lets what the top level began get under way before the first request. @param {import('./modules.js').Module} module */
-export async function initialise(module) {
+export function initialise(module) {
   /** @type {Invocation} */
   const loading = {};
   Promise.resolve(module.ready).then(
     () => (loading.outcome = { value: null }),
     (error) => (loading.outcome = { error }),
   );
-  const outcome = await runLoop(() => loading.outcome);
+  const outcome = runLoop(() => loading.outcome);
   if (outcome && "error" in outcome) throw outcome.error;
 }
 
 /** What fell due while the process was frozen runs as it thaws. */
-async function catchUp() {
+function catchUp() {
   const overdue = tasks.filter((task) => task.due <= now());
-  const outcome = await runLoop(() => (overdue.includes(tasks[0]) ? undefined : { value: null }));
+  const outcome = runLoop(() => (overdue.includes(tasks[0]) ? undefined : { value: null }));
   if ("error" in outcome) throw outcome.error;
 }
 
@@ -141,7 +141,7 @@ function serialise(value) {
   }
 }
 
-/** @param {Invocation} invocation @returns {Promise<Outcome>} */
+/** @param {Invocation} invocation @returns {Outcome} */
 function runUntilAnswered(invocation) {
   let reported = false;
   return runLoop(() => {
@@ -156,17 +156,20 @@ function runUntilAnswered(invocation) {
 /** Lambda answers `null` for a handler that has nothing left to wait for. */
 export const isIdle = () => tasks.every((task) => task.unreferenced);
 
-/** @param {() => Outcome | undefined} finished Asked whenever only tasks are left. @returns {Promise<Outcome | undefined>} */
-export async function runLoop(finished) {
+/** @param {() => Outcome | undefined} finished Asked whenever only tasks are left. @returns {Outcome | undefined} */
+export function runLoop(finished) {
   for (;;) {
-    await node.runJobs();
+    node.runJobs();
     if (hasTicks()) runTicks();
     else if (uncaught.length > 0) {
       const error = uncaught.shift();
       if (!process.emit("uncaughtException", error, "uncaughtException")) return fatal(error);
     } else if (rejected[0] > 0) {
       const promise = rejected.slice(1).find(Boolean) ?? Promise.reject("one of many that were rejected at once");
-      const reason = await promise.catch((/** @type {unknown} */ reason) => reason);
+      /** @type {unknown} */
+      let reason;
+      promise.catch((/** @type {unknown} */ thrown) => (reason = thrown));
+      node.runJobs();
       // Lambda's own listener ends the invocation, whatever the skill's does.
       process.emit("unhandledRejection", reason, promise);
       const { message, stack } = describeError(reason);

@@ -23,7 +23,7 @@ export const uncaught = [];
 
 /**
  * How many promises were rejected and have no handler, then as many of them as fit. The engine itself fills and
- * clears these slots, through a hook that the build adds. It finds them by this mark (see `rejections.rs`).
+ * clears these slots, through a hook that the build adds. It finds them by this mark (see `promises.rs`).
  * @type {any[]}
  */
 export const rejected = Array.from({ length: 32 }, () => 0x5ca1ab1e ^ 0x7e57);

@@ -1,7 +1,7 @@
 // The steps of a build that run inside the engine, each before a snapshot of its memory.
 import { forgetOrigin } from "../builtins/process.js";
 import { hasIdleEffects, isTrusted, warmLibraries } from "../sdk/index.js";
-import { settleHeap } from "./heap.js";
+import { makeRoom, settleHeap } from "./heap.js";
 import { node } from "./host.js";
 import { describeError, findHandler, initialise, isIdle, runLoop, skill, start } from "./lambda.js";
 import { forgetTasks } from "./loop.js";
@@ -18,9 +18,9 @@ const steps = {
    * Runs the libraries' top levels.
    * @param {{links: typeof links, imports: {specifier: string, isImport: boolean}[], words: string[]}} step
    */
-  async libraries({ links: found, imports, words }) {
+  libraries({ links: found, imports, words }) {
     Object.assign(links, found);
-    await observing(async () => {
+    observing(() => {
       for (const { specifier, isImport } of imports) {
         try {
           const filename = !builtins[specifier] && resolve(specifier, TASK, isImport);
@@ -31,7 +31,7 @@ const steps = {
       }
       forgetTasks();
       warmLibraries(words);
-      await runLoop(() => (isIdle() ? { value: null } : undefined));
+      runLoop(() => (isIdle() ? { value: null } : undefined));
     });
   },
 
@@ -53,11 +53,11 @@ const steps = {
   },
 
   /** A trial of the top level, after the snapshot. It reports the faults that no case's settings could mend. */
-  async trial() {
+  trial() {
     const { variables } = (observer.current = { variables: new Set(), effects: false });
     try {
       const module = start();
-      if (module.ready) await initialise(module);
+      if (module.ready) initialise(module);
       if (variables.size === 0 || Object.keys(module.exports ?? {}).length > 0) findHandler(module.exports);
     } catch (error) {
       if (error?.name === "Runtime.HandlerNotFound") throw error.message;
@@ -75,14 +75,15 @@ function isPlainImport(location = "") {
   return /^(import\b|((const|let|var|})[^=]*= *)?require\((['"])[^'"]*\4\))/.test(text);
 }
 
-/** @param {string} text @returns {Promise<string>} */
-export async function prepare(text) {
+/** @param {string} text @returns {string} */
+export function prepare(text) {
   const step = JSON.parse(text);
   forgetTasks();
-  const result = await steps[step.step](step);
-  await node.runJobs();
+  const result = steps[step.step](step);
+  node.runJobs();
   forgetTasks();
   if (step.step === "libraries") settleHeap();
+  if (step.step === "skill") makeRoom();
   forgetSeed();
   forgetOrigin();
   return JSON.stringify(result ?? null);
@@ -91,9 +92,9 @@ export async function prepare(text) {
 /**
  * Notes what each module that `work` loads takes from the world. One that depends on the case, and with it all that
  * import it, stays in the snapshot only provisionally.
- * @param {() => Promise<void>} work
+ * @param {() => void} work
  */
-async function observing(work) {
+function observing(work) {
   /** @type {Map<string, Observed>} */
   const observations = new Map();
   const { around } = hooks;
@@ -123,7 +124,7 @@ async function observing(work) {
     }
   };
   observer.current = { variables: new Set(), effects: false };
-  await work();
+  work();
   observer.current = undefined;
   Object.assign(hooks, { around, reused: undefined });
   observations.forEach((observed, filename) => provisional.set(filename, observed));

@@ -12,6 +12,8 @@ const USED_BY = { DynamoDB: /dynamodb-persistence-adapter|\/alexa-sdk/, S3: /s3-
 const REGIONS = ["us-east-1", "eu-west-1", "us-west-2", "ap-northeast-1"];
 const UNUSUAL_VARIABLES = ["AWSJS_DEBUG", "AWS_CONFIG_FILE", "AWS_USE_DUALSTACK_ENDPOINT", "AWS_USE_FIPS_ENDPOINT"];
 const USUAL_OPERATIONS = /Items?$|Object$|^(query|scan|createTable|describeTable)$/;
+/** In an answer: bytes, and a name that an assignment would drop. */
+const CONVERTED_VALUE = /"(B|BS|__proto__)":/;
 const CLIENT = /(\w+): require\('([^']+)'\)/g;
 
 /** Turns the SDK's list of its 400 clients into one of their files, for {@link loadClientsLazily}. @param {string} text */
@@ -89,6 +91,31 @@ function walk(shape, seen, depth) {
 }
 
 /**
+ * The validator, builder and parser walk every attribute value, and leave plain ones as they are. So where all are
+ * plain, they are told that values are documents, which they pass over.
+ * @template T @param {any} client @param {boolean} arePlain @param {() => T} work
+ */
+function sparingValues(client, arePlain, work) {
+  const { Item } = client.service.api.operations.putItem.input.members;
+  // Every use of a shape inherits from its one definition.
+  const definition = Object.getPrototypeOf(Item.value);
+  if (!arePlain || definition.isDocument !== false) return work();
+  definition.isDocument = true;
+  try {
+    return work();
+  } finally {
+    definition.isDocument = false;
+  }
+}
+
+/** Not bytes, a boxed string or a gap in a list. @param {any} value @returns {boolean} */
+function isPlainData(value) {
+  if (typeof value !== "object") return value !== undefined;
+  const prototype = value && Object.getPrototypeOf(value);
+  return (prototype === Object.prototype || prototype === Array.prototype) && Object.values(value).every(isPlainData);
+}
+
+/**
  * Gives the document client a short cut. It keeps the SDK's translator, validator, builder and parser, and leaves
  * out the state machine, signing and HTTP. Anything unusual goes the long way.
  * @param {Module} module
@@ -117,13 +144,16 @@ export function shortenDocumentClient(module) {
     try {
       const translated = translator.translateInput(params, input);
       const { paramValidation } = client.service.config;
-      if (paramValidation) new AWS.ParamValidator(paramValidation).validate(input, translated);
-      body = new AWS.JSON.Builder().build(translated, input);
+      body = sparingValues(client, paramValidation === true && isPlainData(translated), () => {
+        if (paramValidation) new AWS.ParamValidator(paramValidation).validate(input, translated);
+        return new AWS.JSON.Builder().build(translated, input);
+      });
     } catch {
       return false;
     }
     return callDynamoDb(name, body, (text) => {
-      const data = translator.translateOutput(new AWS.JSON.Parser().parse(text, output), output);
+      const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () => new AWS.JSON.Parser().parse(text, output));
+      const data = translator.translateOutput(parsed, output);
       const hasNextPage = () => Boolean(data.LastEvaluatedKey);
       /** @param {Function} [callback] */
       const nextPage = (callback) => {

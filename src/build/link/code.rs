@@ -40,9 +40,9 @@ impl<'a> Code<'a> {
         let mut visited = 0;
         while let Some(&function) = functions.get_index(visited) {
             visited += 1;
-            let Some((body, scope)) = &program.functions[function].body else { continue };
-            let scope = &program.scopes[*scope];
-            for step in steps(program, body, scope)? {
+            let Some(body) = &program.functions[function].body else { continue };
+            let scope = &program.scopes[body.scope];
+            for step in steps(program, &body.read(), scope)? {
                 match step {
                     Step::Call(callee) => drop(functions.insert(callee)),
                     Step::Other(Operator::GlobalSet { global_index }) => {
@@ -59,8 +59,8 @@ impl<'a> Code<'a> {
         Ok(Self { program, entries, main_table, functions, variables: variables.into_iter().collect() })
     }
 
-    pub fn calls(&self, function: usize) -> bool {
-        self.functions.contains(&function)
+    pub fn imports(&self, function: usize) -> bool {
+        self.functions.contains(&function) && self.program.functions[function].body.is_none()
     }
 
     pub fn module(&self) -> Result<Module> {
@@ -74,9 +74,9 @@ impl<'a> Code<'a> {
         for (index, &position) in (0..).zip(&self.functions) {
             let function = &program.functions[position];
             let ty = function.ty.context("a function has no type")?;
-            if let Some((body, scope)) = &function.body {
+            if let Some(body) = &function.body {
                 functions.function(ty);
-                code.function(&self.rewrite(body, &program.scopes[*scope])?);
+                code.function(&self.rewrite(&body.read(), &program.scopes[body.scope])?);
                 function.name.inspect(|name| names.append(index, name));
             } else {
                 imports.import(HOST, &position.to_string(), EntityType::Function(ty));

@@ -15,6 +15,7 @@ use wasm_encoder::{
 };
 use wasmparser::{BinaryReader, CanonicalFunction, ComponentAlias, SectionLimited, Validator, WasmFeatures};
 
+use super::SCRATCH_ADDRESS;
 use super::code::{self, BASE, Code, ENTRIES, HOST, MEMORY};
 use super::program::Program;
 use crate::host::snapshot::{self, PAGE_BYTES, READ_MEMORY, sections};
@@ -59,7 +60,7 @@ impl Program<'_> {
 
     /// Copies all but the core modules and their wiring. Gives the host's functions that the code calls, in order.
     fn copy_interface(&self, component: &mut Component, entries: &mut Entries, code: &Code) -> Result<Vec<usize>> {
-        let mut of_host = (0..self.functions.len()).filter(|&function| self.functions[function].body.is_none());
+        let mut of_host = self.of_host.iter().copied();
         let mut imported = Vec::new();
         for section in sections(self.component)? {
             let reader = BinaryReader::new(section.data, 0);
@@ -80,7 +81,7 @@ impl Program<'_> {
                     for function in SectionLimited::new(reader)? {
                         let function = function?;
                         if !matches!(function, CanonicalFunction::Lift { .. }) {
-                            let Some(position) = of_host.next().filter(|&position| code.calls(position)) else {
+                            let Some(position) = of_host.next().filter(|&position| code.imports(position)) else {
                                 continue;
                             };
                             imported.push(position);
@@ -125,15 +126,14 @@ impl Program<'_> {
     }
 }
 
-/// Returns the whole memory as a list. Its address and length go at the far end of the stack, which is never reached.
+/// Returns the whole memory as a list.
 fn memory_reader() -> Function {
-    const LIST: i32 = 16;
     let at = |offset| MemArg { offset, align: 2, memory_index: 0 };
     let mut function = Function::new([]);
     let mut code = function.instructions();
-    code.i32_const(LIST).i32_const(0).i32_store(at(0));
-    code.i32_const(LIST).memory_size(0).i32_const(PAGE_BYTES as i32).i32_mul().i32_store(at(4));
-    code.i32_const(LIST).end();
+    code.i32_const(SCRATCH_ADDRESS).i32_const(0).i32_store(at(0));
+    code.i32_const(SCRATCH_ADDRESS).memory_size(0).i32_const(PAGE_BYTES as i32).i32_mul().i32_store(at(4));
+    code.i32_const(SCRATCH_ADDRESS).end();
     function
 }
 

@@ -9,3 +9,6 @@ mod component;
 mod program;
 
 pub use self::program::Program;
+
+/// Eight bytes for code that the build adds. They are at the far end of the stack, where a guest has all but crashed.
+pub const SCRATCH_ADDRESS: i32 = 16;

@@ -1,5 +1,6 @@
 //! What a component's core modules amount to once they are instantiated.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -23,6 +24,8 @@ pub struct Program<'a> {
     pub(super) tables: Vec<Vec<Option<usize>>>,
     pub(super) types: Vec<FuncType>,
     pub(super) scopes: Vec<Scope>,
+    /// The functions that the component defines from the host's, in order.
+    pub(super) of_host: Vec<usize>,
     /// What the indices in the component's own definitions mean.
     pub(super) root: Scope,
 }
@@ -31,9 +34,15 @@ pub struct Program<'a> {
 pub(super) struct Function<'a> {
     /// A function of the host's has none until a module imports it.
     pub ty: Option<u32>,
-    /// With its position in `scopes`. A function of the host's has none.
-    pub body: Option<(FunctionBody<'a>, usize)>,
+    /// A function of the host's has none.
+    pub body: Option<Body<'a>>,
     pub name: Option<&'a str>,
+}
+
+pub(super) struct Body<'a> {
+    bytes: Cow<'a, [u8]>,
+    /// A position in `Program::scopes`.
+    pub scope: usize,
 }
 
 pub(super) struct Global {
@@ -83,7 +92,9 @@ impl<'a> Program<'a> {
             } else if section.id == ComponentSectionId::CanonicalFunction as u8 {
                 for function in SectionLimited::new(reader)? {
                     if !matches!(function?, CanonicalFunction::Lift { .. }) {
-                        program.root.functions.push(push(&mut program.functions, Function::default()));
+                        let function = push(&mut program.functions, Function::default());
+                        program.root.functions.push(function);
+                        program.of_host.push(function);
                     }
                 }
             }
@@ -96,13 +107,37 @@ impl<'a> Program<'a> {
         self.main_table().map_or(0, |table| self.tables[table].len())
     }
 
-    /// Adds a function that uses nothing but the memory and gives no result, and returns a pointer to it.
-    pub fn add_callback(&mut self, parameters: &[ValType], body: &'a [u8]) -> Result<u32> {
+    /// What `recognise` makes of each function whose first instructions it knows.
+    pub fn find<T>(&self, length: usize, recognise: impl Fn(&[Operator]) -> Option<T>) -> Vec<(usize, T)> {
+        let found = |(position, function): (usize, &Function)| {
+            let operators = function.body.as_ref()?.read().get_operators_reader().ok()?.into_iter();
+            Some((position, recognise(&operators.take(length).collect::<Result<Vec<_>, _>>().ok()?)?))
+        };
+        self.functions.iter().enumerate().filter_map(found).collect()
+    }
+
+    /// Adds a function that calls nothing and gives no result, and returns a pointer to it.
+    pub fn add_callback(&mut self, parameters: &[ValType], code: wasm_encoder::Function) -> Result<u32> {
         let table = self.main_table().context("there is no table")?;
-        let body = Some((FunctionBody::new(BinaryReader::new(body, 0)), push(&mut self.scopes, Scope::default())));
         let ty = Some(self.type_index(FuncType::new(parameters.iter().copied(), [])));
-        let function = push(&mut self.functions, Function { ty, body, name: None });
+        let function = Function { ty, body: Some(self.new_body(code, Vec::new())), name: None };
+        let function = push(&mut self.functions, function);
         Ok(push(&mut self.tables[table], Some(function)) as u32)
+    }
+
+    /// Has this code run in place of one of the host's functions. It calls others by their positions in `callees`.
+    pub fn replace_import(&mut self, name: &str, code: wasm_encoder::Function, callees: Vec<usize>) -> Result<()> {
+        let import = self.of_host.iter().find(|&&function| self.functions[function].name == Some(name));
+        let import = *import.with_context(|| format!("nothing imports `{name}`"))?;
+        self.functions[import].body = Some(self.new_body(code, callees));
+        Ok(())
+    }
+
+    fn new_body(&mut self, code: wasm_encoder::Function, functions: Vec<usize>) -> Body<'a> {
+        Body {
+            bytes: code.into_raw_body().into(),
+            scope: push(&mut self.scopes, Scope { functions, ..Scope::default() }),
+        }
     }
 
     /// The others only break cycles among the modules.
@@ -125,6 +160,7 @@ impl<'a> Program<'a> {
                         let item = imports[import.module][import.name];
                         if let TypeRef::Func(ty) = import.ty {
                             self.functions[item.1].ty = Some(scope.types[ty as usize]);
+                            self.functions[item.1].name.get_or_insert(import.name);
                         }
                         scope.add(item);
                     }
@@ -172,7 +208,8 @@ impl<'a> Program<'a> {
                     }
                 }
                 Payload::CodeSectionEntry(body) => {
-                    self.functions[next_body].body = Some((body, self.scopes.len()));
+                    self.functions[next_body].body =
+                        Some(Body { bytes: body.as_bytes().into(), scope: self.scopes.len() });
                     next_body += 1;
                 }
                 Payload::CustomSection(section) => {
@@ -219,6 +256,12 @@ impl<'a> Program<'a> {
 
     fn type_index(&mut self, ty: FuncType) -> u32 {
         self.types.iter().position(|known| *known == ty).unwrap_or_else(|| push(&mut self.types, ty)) as u32
+    }
+}
+
+impl Body<'_> {
+    pub fn read(&self) -> FunctionBody<'_> {
+        FunctionBody::new(BinaryReader::new(&self.bytes, 0))
     }
 }
 

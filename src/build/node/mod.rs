@@ -8,7 +8,7 @@ mod install;
 mod libraries;
 mod memo;
 mod packages;
-mod rejections;
+mod promises;
 mod scan;
 mod sources;
 mod tools;

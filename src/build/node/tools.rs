@@ -9,7 +9,7 @@ use blake3::Hash;
 use include_dir::{Dir, File};
 use walkdir::WalkDir;
 
-use super::{Contents, install, rejections, sandbox_path};
+use super::{Contents, install, promises, sandbox_path};
 use crate::build::link::Program;
 use crate::build::{RUNTIME, WIT, Workshop, tool};
 use crate::cache;
@@ -73,7 +73,7 @@ fn make_runtime(folder: &Path, glue: &[&File], workshop: &Workshop) -> Result<()
     let wrapped = fs::read(work.join("engine.wasm"))?;
     let engine = snapshot::sections(&wrapped)?.into_iter().find(|section| section.id == COMPONENT_SECTION);
     let mut engine = Program::read(engine.context("the engine is missing")?.data)?;
-    rejections::track(&mut engine)?;
+    promises::expose(&mut engine)?;
     fs::write(folder.join("runtime.wasm"), engine.link()?)?;
 
     let (data, mut contents) = (work.join("data"), Contents::new());

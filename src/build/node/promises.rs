@@ -1,16 +1,17 @@
-//! Lets the runtime see promises that were rejected and have no handler.
+//! Gives the runtime two things that QuickJS offers an embedder, and componentize-qjs does not pass on.
 //!
-//! QuickJS tells an embedder of them through a C callback, and componentize-qjs sets none. JavaScript cannot find them
-//! out for itself, since nothing there sees the promise of an `async` function. So this adds the callback to the pinned
-//! engine. It works on an array of the runtime's (`rejected` in `core/loop.js`), whose first slot counts such
-//! promises and whose other slots hold as many of them as fit.
+//! One is to run the promise jobs that are waiting, which Node's event loop does between its tasks. The other is to
+//! hear of promises that were rejected and have no handler. JavaScript cannot find those out for itself, since nothing
+//! there sees the promise of an `async` function. The callback for it works on an array of the runtime's (`rejected` in
+//! `core/loop.js`), whose first slot counts such promises and whose other slots hold as many of them as fit.
+//!
+//! The engine is pinned and has no symbols, so its parts are found by their looks. Anything but one match is an error.
 
-use std::sync::LazyLock;
-
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use wasm_encoder::{BlockType, Function, MemArg, ValType};
+use wasmparser::Operator;
 
-use crate::build::link::Program;
+use crate::build::link::{Program, SCRATCH_ADDRESS};
 
 const SLOTS: usize = 32;
 /// A `JSValue` is 64 bits: a number or an address, then a tag that is 0 for an integer.
@@ -20,8 +21,7 @@ const MARK: u64 = 0x5ca1_ab1e ^ 0x7e57;
 /// How far in front of an object its reference count lies.
 const COUNT_OFFSET: i32 = 4;
 
-pub fn track(engine: &mut Program) -> Result<()> {
-    static CALLBACK: LazyLock<Vec<u8>> = LazyLock::new(|| callback().into_raw_body());
+pub fn expose(engine: &mut Program) -> Result<()> {
     let (memory, pointers) = (&engine.memory, engine.pointers() as u32);
     let marks = MARK.to_le_bytes().repeat(SLOTS);
     let slots = only_address(memory, "the runtime's array", |rest, _| rest.starts_with(&marks))?;
@@ -35,9 +35,41 @@ pub fn track(engine: &mut Program) -> Result<()> {
             && is_function(7)
     })?;
     let parameters = [ValType::I32, ValType::I64, ValType::I64, ValType::I32, ValType::I32];
-    let pointer = engine.add_callback(&parameters, &CALLBACK)?;
+    let pointer = engine.add_callback(&parameters, callback())?;
     engine.memory[field as usize..][..8].copy_from_slice(&[pointer.to_le_bytes(), slots.to_le_bytes()].concat());
-    Ok(())
+
+    let [(run_job, list_offset)] = engine.find(8, job_list_offset)[..] else {
+        bail!("the engine's jobs were not found")
+    };
+    engine.replace_import("run-jobs", run_jobs(field + 8 - list_offset), vec![run_job])
+}
+
+/// Knows `JS_ExecutePendingJob` by its start: `if (rt->job_list.next == &rt->job_list)`.
+fn job_list_offset(start: &[Operator]) -> Option<u32> {
+    use Operator::{I32Add, I32Const, I32Eq, I32Load, If, LocalGet, LocalTee};
+    match *start {
+        [
+            LocalGet { local_index: 0 },
+            I32Load { memarg },
+            LocalTee { .. },
+            LocalGet { local_index: 0 },
+            I32Const { value },
+            I32Add,
+            I32Eq,
+            If { .. },
+        ] => u32::try_from(value).ok().filter(|&offset| memarg.offset == u64::from(offset) + 4),
+        _ => None,
+    }
+}
+
+/// `while (JS_ExecutePendingJob(rt, &context) > 0)`. A job that throws would end Node's process too.
+fn run_jobs(runtime: u32) -> Function {
+    let mut function = Function::new([(1, ValType::I32)]);
+    let mut code = function.instructions();
+    code.loop_(BlockType::Empty).i32_const(runtime.cast_signed()).i32_const(SCRATCH_ADDRESS).call(0);
+    code.local_tee(0).i32_const(0).i32_gt_s().br_if(0).end();
+    code.local_get(0).if_(BlockType::Empty).unreachable().end().end();
+    function
 }
 
 /// `void (JSContext *, JSValue promise, JSValue reason, bool is_handled, void *slots)`
