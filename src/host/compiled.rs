@@ -12,11 +12,13 @@ use blake3::Hash;
 use wasmtime::component::Component;
 use wasmtime::{Engine, Module, Strategy};
 
-use super::engine;
+use super::engine::{self, Needs};
 use super::split::{self, Split};
 use crate::cache::{self, Cache};
 
 const KIND: &str = "compiled";
+/// Raise its number when a component is split in a new way.
+const LAYOUT_TOPIC: &str = concat!("layout 1 of ", env!("CARGO_PKG_VERSION"));
 /// Cranelift compiles this much in the time that it takes to start Winch.
 const LITTLE_CODE_BYTES: usize = 32 << 10;
 
@@ -35,8 +37,11 @@ pub struct Original<'a> {
     pub bytes: bytes::Bytes,
 }
 
-/// The shell, then each module.
-type Pieces = Vec<Piece>;
+struct Layout {
+    is_async: bool,
+    /// The shell, then each module.
+    pieces: Vec<Piece>,
+}
 
 struct Piece {
     content: Hash,
@@ -45,23 +50,26 @@ struct Piece {
 
 pub fn load(original: &Original, cache: &Cache, instances: usize) -> Result<Compiled> {
     let pinned = pinned_compiler()?;
-    let optimising = engine::new(Strategy::Cranelift, instances)?;
     let compiler = Compiler { original, cache, split: Default::default() };
     // A layout that the splitter refuses or gets wrong is compiled whole, which also gives the true error if there is one.
-    let Ok(pieces) = compiler.pieces() else { return compiler.whole(&optimising) };
+    let Ok(Layout { is_async, pieces }) = compiler.layout() else {
+        return compiler.whole(&engine::new(Strategy::Cranelift, Needs { instances, is_async: true })?);
+    };
+    let needs = Needs { instances, is_async };
+    let optimising = engine::new(Strategy::Cranelift, needs)?;
     let all_code: usize = pieces.iter().map(|piece| piece.code_bytes).sum();
     let is_little = |engine: &Engine| compiler.missing_code(engine, &pieces) <= LITTLE_CODE_BYTES.max(all_code / 20);
     if pinned.map_or_else(|| is_little(&optimising), |pinned| pinned == Strategy::Cranelift) {
         return compiler.in_pieces(&optimising, &pieces).or_else(|_| compiler.whole(&optimising));
     }
     drop(optimising);
-    let quick = engine::new(Strategy::Winch, instances).and_then(|quick| {
+    let quick = engine::new(Strategy::Winch, needs).and_then(|quick| {
         let is_worth_optimising = pinned.is_none() && is_little(&quick) && cache.is_lasting();
         Ok(Compiled { is_worth_optimising, ..compiler.in_pieces(&quick, &pieces)? })
     });
     // Winch lacks some processors and some proposals.
     quick.or_else(|_| {
-        let optimising = engine::new(Strategy::Cranelift, instances)?;
+        let optimising = engine::new(Strategy::Cranelift, needs)?;
         compiler.in_pieces(&optimising, &pieces).or_else(|_| compiler.whole(&optimising))
     })
 }
@@ -69,7 +77,8 @@ pub fn load(original: &Original, cache: &Cache, instances: usize) -> Result<Comp
 /// Puts Cranelift's code for a component in the cache.
 pub fn optimise(original: &Original, cache: &Cache) -> Result<()> {
     let compiler = Compiler { original, cache, split: Default::default() };
-    compiler.in_pieces(&engine::new(Strategy::Cranelift, 1)?, &compiler.pieces()?).map(drop)
+    let Layout { is_async, pieces } = compiler.layout()?;
+    compiler.in_pieces(&engine::new(Strategy::Cranelift, Needs { instances: 1, is_async })?, &pieces).map(drop)
 }
 
 fn pinned_compiler() -> Result<Option<Strategy>> {
@@ -96,23 +105,24 @@ impl Compiler<'_> {
             .context("the component cannot be split")
     }
 
-    fn pieces(&self) -> Result<Pieces> {
-        let listed = self.cache.fact_about(
-            concat!("pieces of ", env!("CARGO_PKG_VERSION")),
-            self.original.path,
-            &self.original.metadata,
-            || {
-                let Split { shell, shell_code_bytes, modules, .. } = self.split()?;
-                let line = |bytes: &[u8], code_bytes: usize| format!("{} {code_bytes}\n", blake3::hash(bytes));
-                let modules = modules.iter().map(|module| Ok(line(module, split::code_bytes(module)?)));
-                [Ok(line(shell, *shell_code_bytes))].into_iter().chain(modules).collect()
-            },
-        )?;
+    fn layout(&self) -> Result<Layout> {
+        let listed = self.cache.fact_about(LAYOUT_TOPIC, self.original.path, &self.original.metadata, || {
+            let Split { shell, shell_code_bytes, modules, .. } = self.split()?;
+            let line = |bytes: &[u8], code_bytes: usize| format!("{} {code_bytes}\n", blake3::hash(bytes));
+            let modules = modules.iter().map(|module| Ok(line(module, split::code_bytes(module)?)));
+            [format!("{}\n", split::is_async(shell)), line(shell, *shell_code_bytes)]
+                .into_iter()
+                .map(Ok)
+                .chain(modules)
+                .collect()
+        })?;
         let parse = |line: &str| {
             let (content, code_bytes) = line.split_once(' ')?;
             Some(Piece { content: content.parse().ok()?, code_bytes: code_bytes.parse().ok()? })
         };
-        listed.lines().map(parse).collect::<Option<_>>().context("the list of pieces is damaged")
+        let mut lines = listed.lines();
+        let is_async = lines.next().context("the layout is empty")?.parse()?;
+        Ok(Layout { is_async, pieces: lines.map(parse).collect::<Option<_>>().context("the layout is damaged")? })
     }
 
     fn missing_code(&self, engine: &Engine, pieces: &[Piece]) -> usize {

@@ -15,13 +15,21 @@ const MEMORIES_PER_INSTANCE: u32 = 4;
 const TABLES_PER_INSTANCE: u32 = 16;
 pub const MAX_TABLE_ELEMENTS: usize = 1 << 18;
 
-/// An engine for up to `instances` guests at once.
-pub fn new(compiler: Strategy, instances: usize) -> Result<Engine> {
-    let mut pooled = base_config(compiler);
-    pooled.allocation_strategy(InstanceAllocationStrategy::Pooling(pool(instances)));
+/// What an engine must be able to do.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// The most guests that will be alive at once.
+    pub instances: usize,
+    /// The component model's asynchronous calls. Being ready for them slows down every other call.
+    pub is_async: bool,
+}
+
+pub fn new(compiler: Strategy, needs: Needs) -> Result<Engine> {
+    let mut pooled = base_config(compiler, needs);
+    pooled.allocation_strategy(InstanceAllocationStrategy::Pooling(pool(needs.instances)));
     // The pool reserves a vast address range, which `ulimit -v` and some containers refuse.
     let engine = Engine::new(&pooled).or_else(|_| {
-        let mut frugal = base_config(compiler);
+        let mut frugal = base_config(compiler, needs);
         frugal.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10);
         Engine::new(&frugal)
     })?;
@@ -34,11 +42,12 @@ pub fn new(compiler: Strategy, instances: usize) -> Result<Engine> {
     Ok(engine)
 }
 
-fn base_config(compiler: Strategy) -> Config {
+fn base_config(compiler: Strategy, needs: Needs) -> Config {
     let mut config = Config::new();
     config
         .strategy(compiler)
-        .wasm_component_model_async(true)
+        .wasm_component_model_async(needs.is_async)
+        .concurrency_support(needs.is_async)
         .epoch_interruption(true)
         .cranelift_nan_canonicalization(true)
         .relaxed_simd_deterministic(true)

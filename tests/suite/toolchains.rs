@@ -48,7 +48,7 @@ fn componentize_qjs_with_an_async_export_and_after_a_rebuild() {
 }
 
 #[test]
-fn componentize_js_with_timers_and_fetch() {
+fn componentize_js_with_timers_and_fetch_and_after_a_rebuild() {
     let folder = Folder::new(&[(
         "a.yaml",
         "
@@ -60,8 +60,17 @@ turns:
     logs: answered
     repeat: 2",
     )]);
+    let test = || {
+        let mut command = folder.command(&["test", "skill.wasm", "a.yaml"]);
+        Run::of(command.env("SKILL_SANDBOX_CACHE", folder.path("cache")).env("SKILL_SANDBOX_COMPILER", "winch"))
+    };
     componentize(&folder, "js", "skill", &source("starling"));
-    folder.test("skill.wasm", &["a.yaml"]).passes(1);
+    test().passes(1);
+
+    let before = compiled_bytes(&folder);
+    componentize(&folder, "js", "skill", &source("starling").replace(" after ", " within "));
+    test().fails(&["+ Hello in Asia/Tokyo within 5000."]);
+    assert!(compiled_bytes(&folder) - before < before / 2, "the engine was compiled again");
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn turn(site: &Site, turn: &Turn) -> Node {
     Node::map(span, entries.into_iter().map(joined))
 }
 
-/// Keys are syntax and text is data, but for the three wrappers that `js/native.js` describes.
+/// Keys are syntax and text is data, but for the wrappers that `js/native.js` describes.
 fn node(span: Span, value: &Value) -> Node {
     let Value::Object(map) = value else {
         let list = |items: &Vec<Value>| Node::list(span, items.iter().map(|item| node(span, item)));
@@ -129,6 +129,7 @@ fn node(span: Span, value: &Value) -> Node {
     };
     match map.iter().next().map(|(key, value)| (key.as_str(), value)) {
         Some(("$data", data)) => Node::from_value(span, data),
+        Some(("$json", Value::String(text))) => Node::from_value(span, &text.parse().unwrap_or_default()),
         Some(("$variable", Value::String(name))) => Node::scalar(span, &format!("${{{name}}}"), Style::Quoted),
         Some(("$fields", Value::Object(fields))) => {
             let entries = fields.iter().map(|(key, value)| (Node::scalar(span, key, Style::Data), node(span, value)));

@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +26,8 @@ use crate::source::{Mistake, Source};
 
 thread_local! {
     /// Cases run in file order, so the last file is the only one worth keeping.
-    static LAST: RefCell<Option<Loaded>> = const { RefCell::new(None) };
+    /// It is not freed with its thread, which would only delay the exit.
+    static LAST: ManuallyDrop<Cell<Option<Loaded>>> = const { ManuallyDrop::new(Cell::new(None)) };
 }
 
 pub struct TestFile {
@@ -100,7 +102,7 @@ impl TestFile {
         if let Some(order) = order {
             self.order.get_or_init(|| order);
         }
-        LAST.set(Some(loaded));
+        loaded.keep();
         Ok(cases)
     }
 
@@ -191,8 +193,12 @@ impl Loaded {
         Ok((Self { file: file.clone(), engine }, files))
     }
 
+    fn keep(self) {
+        LAST.with(|last| last.set(Some(self)));
+    }
+
     fn last(file: &Arc<TestFile>) -> Option<Self> {
-        LAST.take().filter(|last| Arc::ptr_eq(&last.file, file))
+        LAST.with(|last| last.take()).filter(|last| Arc::ptr_eq(&last.file, file))
     }
 }
 
@@ -241,7 +247,7 @@ impl Drop for Loan {
     fn drop(&mut self) {
         // A call that a limit cut short may leave work behind, which would fail whichever test came to this thread next.
         if let Some(loaded) = self.loaded.take().filter(|_| !self.was_cut_short.get() || self.file.is_ordered()) {
-            LAST.set(Some(loaded));
+            loaded.keep();
         }
     }
 }

@@ -1,6 +1,6 @@
 // What the two libraries' request builders share, and a built envelope as a native turn.
 
-const { Refusal, copy, here, rust } = require("./host.js");
+const { Refusal, here, rust } = require("./host.js");
 
 /**
  * @typedef {{appId: string, userId: string, deviceId: string}} Ids
@@ -17,6 +17,8 @@ const FILLED_FIELDS = ["token", "offsetInMilliseconds", "reason", "arguments", "
 
 /** Where each was built. @type {WeakMap<object, string>} */
 const stacks = new WeakMap();
+/** By the facts that each follows from, which most steps share. @type {Map<string, string>} */
+const patches = new Map();
 /** @type {string | undefined} */
 let timestamp;
 
@@ -91,29 +93,38 @@ const interfaces = (built) => built.context?.System?.device?.supportedInterfaces
 
 /** The native `request`. @param {Envelope} built */
 function requestFields({ request: fields }) {
-  const isFilled = {
-    requestId: fields.requestId === REQUEST_ID,
-    timestamp: fields.timestamp === timestamp,
-    locale: true,
+  const unless = (/** @type {string} */ key, /** @type {unknown} */ filled) =>
+    fields[key] === filled ? undefined : fields[key];
+  return {
+    ...fields,
+    requestId: unless("requestId", REQUEST_ID),
+    timestamp: unless("timestamp", timestamp),
+    locale: undefined,
   };
-  return Object.fromEntries(Object.entries(fields).filter(([key]) => !Reflect.get(isFilled, key)));
 }
 
 /**
- * The merge patch that turns the sandbox's envelope into this one.
+ * The merge patch that turns the sandbox's envelope into this one, as JSON.
  * @param {Envelope} built
  * @param {Envelope} first Of the sequence, whose interfaces the case's device has.
  * @param {boolean} keepsToken Whether the service APIs are meant to accept the skill's calls.
  */
 function patch(built, first, keepsToken) {
-  const changes = copy({ ...built, request: undefined });
+  const isEvent = !["LaunchRequest", "IntentRequest"].includes(built.request.type);
+  const absent = isEvent && FILLED_FIELDS.filter((key) => built.request[key] === undefined);
+  const facts = JSON.stringify([{ ...built, request: undefined }, absent, Object.keys(interfaces(first)), keepsToken]);
+  if (!patches.has(facts)) patches.set(facts, JSON.stringify(patchFrom(JSON.parse(facts))));
+  return String(patches.get(facts));
+}
+
+/**
+ * From an envelope with no request, the filled fields that an event lacks, and the device's interfaces.
+ * @param {[any, string[] | false, string[], boolean]} facts
+ */
+function patchFrom([changes, absent, deviceInterfaces, keepsToken]) {
   for (const key of ["new", "sessionId", "attributes"]) delete changes.session[key];
   refuseNulls(changes, "");
-  if (!["LaunchRequest", "IntentRequest"].includes(built.request.type)) {
-    changes.request = Object.fromEntries(
-      FILLED_FIELDS.filter((key) => built.request[key] === undefined).map((key) => [key, null]),
-    );
-  }
+  if (absent) changes.request = Object.fromEntries(absent.map((key) => [key, null]));
   const { context: changed } = Object.assign(changes, { context: changes.context ?? null });
   if (!changed) return changes;
   changed.AudioPlayer = changed.AudioPlayer
@@ -125,7 +136,7 @@ function patch(built, first, keepsToken) {
   system.apiAccessToken =
     keepsToken || system.apiAccessToken === API_TOKEN ? undefined : (system.apiAccessToken ?? null);
   const supported = (system.device ??= null) && (system.device.supportedInterfaces ??= null);
-  if (supported) Object.keys(interfaces(first)).forEach((name) => (supported[name] ??= null));
+  if (supported) deviceInterfaces.forEach((name) => (supported[name] ??= null));
   return changes;
 }
 

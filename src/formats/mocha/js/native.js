@@ -1,7 +1,7 @@
 // A test as a native case.
 //
-// In the values, keys are syntax and text is data. `{$data: …}` is data throughout, `{$fields: …}` is a map whose keys
-// are data, and `{$variable: name}` is a captured value.
+// In the values, keys are syntax and text is data. `{$data: …}` is data throughout, `{$json: …}` is the same as text,
+// `{$fields: …}` is a map whose keys are data, and `{$variable: name}` is a captured value.
 
 const envelopes = require("./envelopes.js");
 const { process } = require("./globals.js");
@@ -40,6 +40,10 @@ const FIXED = "the requests and expectations are fixed before the test starts";
 
 /** One step, on its way to being a native turn. */
 class Turn {
+  #patchAsBuilt = "{}";
+  /** @type {any} */
+  #patch;
+
   /** @param {Case} owner @param {any} step @param {number} index */
   constructor(owner, step, index) {
     this.owner = owner;
@@ -50,10 +54,13 @@ class Turn {
     this.key = "request";
     /** @type {[string, string, unknown][]} */
     this.entries = [];
-    /** A merge patch on the envelope. @type {any} */
-    this.patch = {};
     /** The session's attributes as they are sent, where the sandbox's own way would give others. @type {unknown} */
     this.attributes = undefined;
+  }
+
+  /** A merge patch on the envelope, which may be changed. */
+  get patch() {
+    return (this.#patch ??= JSON.parse(this.#patchAsBuilt));
   }
 
   /** @param {string} key @param {unknown} value */
@@ -104,14 +111,15 @@ class Turn {
     this.hasSession = envelopes.hasSession(built);
     this.add("request", { $data: envelopes.requestFields(built) });
     if (built.request.locale !== owner.locale) this.add("locale", built.request.locale ?? "");
-    this.patch = envelopes.patch(built, owner.steps[0]?.request ?? built, owner.settings.grantsPermissions);
+    this.#patchAsBuilt = envelopes.patch(built, owner.steps[0]?.request ?? built, owner.settings.grantsPermissions);
     for (const key of setup.allowsAnyKey ? [] : Object.keys(step)) {
       this.key = key;
-      if (key !== "request") refuseUnknown(key, Object.keys(setup.rules), "a step");
+      if (key !== "request" && !Object.hasOwn(setup.rules, key)) refuseUnknown(key, Object.keys(setup.rules), "a step");
     }
-    for (const key in setup.rules) {
+    for (const key of owner.keys) {
+      if (step[key] === undefined) continue;
       this.key = key;
-      if (step[key] !== undefined) setup.rules[key](step[key], this);
+      setup.rules[key](step[key], this);
     }
     this.key = "request";
     setup.everyTurn?.(this);
@@ -130,11 +138,11 @@ class Turn {
 
   /** The libraries send a session even with the requests that Alexa sends without one. */
   #addEnvelope() {
-    const { patch, owner, hasSession } = this;
+    const { owner, hasSession } = this;
     owner.hasEvents ||= !hasSession;
     if (!owner.hasEvents) {
       if (this.attributes) this.add("withSessionAttributes", this.attributes);
-      return this.add("envelope", { $data: patch });
+      return this.add("envelope", this.#patch ? { $data: this.#patch } : { $json: this.#patchAsBuilt });
     }
     if (!this.attributes || (this.index > 0 && "$data" in Object(this.attributes))) {
       this.sendAttributes((previous) => ({ ...previous, ...this.step.withSessionAttributes }));
@@ -142,6 +150,7 @@ class Turn {
     if (hasSession) this.add("withSessionAttributes", this.attributes);
     /** @param {object} map */
     const asData = (map) => Object.fromEntries(Object.entries(map).map(([key, value]) => [key, { $data: value }]));
+    const { patch } = this;
     const session = {
       ...asData(patch.session),
       new: this.index === 0,
@@ -165,6 +174,8 @@ class Case {
     this.closures = [];
     /** @type {Setup | undefined} */
     this.setup = undefined;
+    /** Those of the rules, in order. @type {string[]} */
+    this.keys = [];
     this.callsTest = false;
     /** A request that has no session has been read. */
     this.hasEvents = false;
@@ -233,6 +244,7 @@ function translate(test, position, settings, run, isOrdered) {
   }
   if (steps.length === 0) problems.add({ message: "this test has no steps, so it checks nothing", stack });
   const setup = (draft.setup = sequence.setup());
+  draft.keys = Object.keys(setup.rules);
   let isWhole = steps.length > 0;
   for (const [index, step] of steps.entries()) {
     const turn = new Turn(draft, step, index);
@@ -269,7 +281,8 @@ function functionsOf({ steps, setup }) {
   };
   const { rules, validators = [] } = setup();
   const functions = [...validators];
-  for (const step of steps) for (const key in rules) if (step?.[key]) functions.push(...within(step[key], 2));
+  const keys = Object.keys(rules);
+  for (const step of steps) for (const key of keys) if (step?.[key]) functions.push(...within(step[key], 2));
   return functions;
 }
 

@@ -3,13 +3,17 @@
 //! An interpreter's module is the same in every build of a JavaScript or Python skill, so code that is cached for
 //! each module survives a rebuild.
 
+mod data;
+
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
 use wasm_encoder::{
     Alias, ComponentAliasSection, ComponentImportSection, ComponentOuterAliasKind, ComponentSection,
     ComponentSectionId, ComponentTypeRef, CoreTypeSection, EntityType, ModuleType, RawSection,
 };
-use wasmparser::{BinaryReader, ExternalKind, Parser, Payload, TypeRef};
+use wasmparser::{BinaryReader, ExternalKind, Parser, Payload, TypeRef, Validator, WasmFeatures};
 
 use super::files;
 
@@ -29,7 +33,7 @@ pub struct Split<'a> {
     pub shell: Vec<u8>,
     /// How much code is still in the shell.
     pub shell_code_bytes: usize,
-    pub modules: Vec<&'a [u8]>,
+    pub modules: Vec<Cow<'a, [u8]>>,
 }
 
 pub fn import_name(position: usize) -> String {
@@ -54,6 +58,24 @@ pub fn code_bytes(module: &[u8]) -> Result<usize> {
 
 /// Fails on a layout in which the new imports would renumber something.
 pub fn split(component: &[u8]) -> Result<Split<'_>> {
+    let Ok(separated) = data::separate(component) else { return take_modules(component) };
+    let Split { shell, shell_code_bytes, modules } = take_modules(&separated)?;
+    Ok(Split {
+        shell,
+        shell_code_bytes,
+        modules: modules.into_iter().map(|module| module.into_owned().into()).collect(),
+    })
+}
+
+/// Whether it needs the component model's asynchronous calls, or anything else that is amiss without them.
+pub fn is_async(component: &[u8]) -> bool {
+    let mut validator = Validator::new_with_features(WasmFeatures::all() - WasmFeatures::CM_ASYNC);
+    Parser::new(0)
+        .parse_all(component)
+        .any(|payload| payload.and_then(|payload| validator.payload(&payload).map(drop)).is_err())
+}
+
+fn take_modules(component: &[u8]) -> Result<Split<'_>> {
     let root = sections(component)?;
     ensure!(root.iter().all(|section| section.id != CORE_TYPE), "the component has core types of its own");
     let mut split = Split::default();
@@ -85,7 +107,7 @@ impl<'a> Split<'a> {
             self.shell_code_bytes += code_bytes(module)?;
             return Ok(false);
         }
-        self.modules.push(module);
+        self.modules.push(module.into());
         Ok(true)
     }
 
