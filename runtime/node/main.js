@@ -2,5 +2,5 @@
 import "./core/first.js";
 import "./core/globals.js";
 
-export { handle } from "./core/lambda.js";
+export { handle, start } from "./core/lambda.js";
 export { prepare } from "./core/prepare.js";

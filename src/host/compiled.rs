@@ -24,7 +24,7 @@ const LITTLE_CODE_BYTES: usize = 32 << 10;
 
 pub struct Compiled {
     pub component: Component,
-    /// What the component imports under `split::import_name`.
+    /// What the component imports through `split::add_to_linker`.
     pub modules: Vec<Module>,
     /// It is Winch's code, and has been needed before, so it is likely to be needed again.
     pub is_worth_optimising: bool,

@@ -12,6 +12,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre, Linker};
 use wasmtime_wasi_http::p2::bindings::ProxyIndices;
 
 use super::bindings::HandlerError;
+use super::cold_start::ColdStarts;
 use super::compiled::{self, Compiled, Original};
 use super::files::Files;
 use super::state::State;
@@ -26,6 +27,7 @@ pub struct Linked {
     pub pre: InstancePre<State>,
     pub export: Export,
     pub files: Arc<Files>,
+    pub cold_starts: Option<ColdStarts>,
     pub is_worth_optimising: bool,
 }
 
@@ -43,14 +45,14 @@ impl Linked {
                 compiled::load(&original, cache, instances).context("it does not compile")?;
             let archives = parts[1..].iter().map(|part| Ok(map(part)?.bytes));
             let files = Arc::new(Files::from_parts(
-                &[Ok(original.bytes)].into_iter().chain(archives).collect::<Result<Vec<_>>>()?,
+                &[Ok(original.bytes.clone())].into_iter().chain(archives).collect::<Result<Vec<_>>>()?,
             )?);
             let mut linker = linker(component.engine())?;
-            for (position, module) in modules.iter().enumerate() {
-                linker.root().module(&split::import_name(position), module)?;
-            }
+            split::add_to_linker(&mut linker, &modules)?;
             let pre = linker.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
-            anyhow::Ok(Self { export: find_export(&component, &pre)?, pre, files, is_worth_optimising })
+            let export = find_export(&component, &pre)?;
+            let cold_starts = ColdStarts::of(component, modules, files.clone(), original.bytes);
+            anyhow::Ok(Self { pre, export, files, cold_starts, is_worth_optimising })
         };
         load().with_context(|| format!("cannot load `{}`", path.display()))
     }

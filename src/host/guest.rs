@@ -1,12 +1,16 @@
 //! One instance of a component, and a request's way through it.
 
+use std::sync::Arc;
+
 use wasmtime::component::{Instance, TypedFunc};
-use wasmtime::{Store, Trap, UpdateDeadline, WasmBacktrace};
+use wasmtime::{Engine, Store, Trap, UpdateDeadline, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 use wasmtime_wasi_http::p2::bindings::Proxy;
 
 use super::bindings::HandlerError;
+use super::cold_start::ColdStart;
 use super::component::{Export, Linked};
+use super::files::Files;
 use super::state::State;
 use super::{Failure, FailureKind, Launch, wasi_http};
 use crate::mocks::LimitExceeded;
@@ -17,6 +21,7 @@ pub struct Guest {
     pub store: Store<State>,
     /// `None` until the first request, whose limits cover the instantiation.
     handler: Option<Handler>,
+    cold_start: Option<ColdStart>,
 }
 
 enum Handler {
@@ -25,14 +30,19 @@ enum Handler {
 }
 
 impl Guest {
-    pub fn new(linked: &Linked, launch: &Launch) -> Self {
-        let mut store = Store::new(linked.pre.engine(), State::new(launch, linked.files.clone()));
+    pub fn of(linked: &Linked, launch: &Launch) -> Self {
+        let cold_start = linked.cold_starts.as_ref().map(|starts| starts.prepare(launch));
+        Self { cold_start, ..Self::new(linked.pre.engine(), linked.files.clone(), launch) }
+    }
+
+    pub fn new(engine: &Engine, files: Arc<Files>, launch: &Launch) -> Self {
+        let mut store = Store::new(engine, State::new(launch, files));
         store.limiter(|state| state);
         store.epoch_deadline_callback(|mut store| {
             store.data_mut().check_cpu_time()?;
             Ok(UpdateDeadline::Continue(1))
         });
-        Self { store, handler: None }
+        Self { store, handler: None, cold_start: None }
     }
 
     pub fn handle(&mut self, linked: &Linked, request: &str) -> Result<String, Failure> {
@@ -62,6 +72,9 @@ impl Guest {
             Some(handler) => handler,
             none => {
                 let instance = linked.pre.instantiate_async(&mut *store).await?;
+                if let Some((starts, start)) = linked.cold_starts.as_ref().zip(self.cold_start.take()) {
+                    starts.perform(start, store, &instance).await?;
+                }
                 none.insert(Handler::find(store, &instance, &linked.export)?)
             }
         };

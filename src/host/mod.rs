@@ -1,6 +1,7 @@
 //! Runs a skill: as a component in wasmtime, or behind an endpoint. Nothing here knows Alexa or cases.
 
 mod bindings;
+mod cold_start;
 mod compiled;
 mod component;
 mod endpoint;
@@ -8,6 +9,7 @@ mod engine;
 pub mod files;
 mod filesystem;
 mod guest;
+pub mod memory;
 mod node;
 pub mod python;
 mod scheduler;
@@ -125,7 +127,7 @@ impl Instance<'_> {
         let answer = match &self.skill.0 {
             Target::Endpoint(endpoint) => endpoint.post(request, self.launch.limits.time)?,
             Target::Component(linked) => {
-                let guest = self.guest.get_or_insert_with(|| Guest::new(linked, &self.launch));
+                let guest = self.guest.get_or_insert_with(|| Guest::of(linked, &self.launch));
                 let answer = guest.handle(linked, request);
                 if guest.is_retired() || answer.as_ref().is_err_and(Failure::is_fatal) {
                     self.guest = None;

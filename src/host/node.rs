@@ -15,6 +15,7 @@ use wasmtime_wasi::p2::bindings::random::random;
 use wasmtime_wasi::random::WasiRandomView;
 
 use self::generated::skill_sandbox::runtime::node::{self, FileKind};
+use self::generated::skill_sandbox::runtime::node_process;
 use super::files::Kind;
 use super::state::State;
 
@@ -27,11 +28,17 @@ mod generated {
 }
 
 pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
-    node::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+    add_unchanging_to_linker(linker)?;
+    node_process::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
     // The engine would load a module with these if evaluated text held `import()`. The build converts all others.
     let mut loader = linker.instance("local:init/module-loader")?;
     loader.func_wrap("resolve", |mut store, _: (String, String)| refuse_import(store.data_mut()))?;
     loader.func_wrap("load", |mut store, _: (String,)| refuse_import(store.data_mut()))
+}
+
+/// Only the functions that have no effect, and whose answers follow from the environment and the skill's files.
+pub fn add_unchanging_to_linker(linker: &mut Linker<State>) -> Result<()> {
+    node::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
 }
 
 fn refuse_import(state: &mut State) -> Result<(Result<String, String>,)> {
@@ -62,24 +69,6 @@ impl node::Host for State {
         Ok(serde_json::to_string(&Map::from_iter(
             variables.into_iter().map(|(name, text)| (name, Value::String(text))),
         ))?)
-    }
-
-    fn entropy(&mut self, length: u32) -> Result<Vec<u8>> {
-        random::Host::get_random_bytes(self.random(), length.into())
-    }
-
-    fn clock_reads(&mut self) -> Result<u32> {
-        Ok(self.clock_reads)
-    }
-
-    fn wait(&mut self, milliseconds: f64) -> Result<()> {
-        // The cast saturates, so a call that hangs waits past any limit.
-        Ok(self.sleep(Duration::from_millis(milliseconds.ceil() as u64))?)
-    }
-
-    fn retire(&mut self) -> Result<()> {
-        self.retired = true;
-        Ok(())
     }
 
     fn run_jobs(&mut self) -> Result<()> {
@@ -119,5 +108,25 @@ impl node::Host for State {
             _ => return Ok(None),
         };
         Ok(Some(digest::digest(algorithm, &bytes).as_ref().to_vec()))
+    }
+}
+
+impl node_process::Host for State {
+    fn entropy(&mut self, length: u32) -> Result<Vec<u8>> {
+        random::Host::get_random_bytes(self.random(), length.into())
+    }
+
+    fn clock_reads(&mut self) -> Result<u32> {
+        Ok(self.clock_reads)
+    }
+
+    fn wait(&mut self, milliseconds: f64) -> Result<()> {
+        // The cast saturates, so a call that hangs waits past any limit.
+        Ok(self.sleep(Duration::from_millis(milliseconds.ceil() as u64))?)
+    }
+
+    fn retire(&mut self) -> Result<()> {
+        self.retired = true;
+        Ok(())
     }
 }

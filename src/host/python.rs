@@ -48,7 +48,7 @@ impl Compiler {
         // Libraries that make an AWS client as they load need a region.
         let environment = Arc::new(vec![("AWS_DEFAULT_REGION".to_owned(), "us-east-1".to_owned())]);
         let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment, limits: LIMITS };
-        let answer = Guest::new(&self.0, &launch).run(async |Guest { store, .. }| {
+        let answer = Guest::of(&self.0, &launch).run(async |Guest { store, .. }| {
             let instance = self.0.pre.instantiate_async(&mut *store).await?;
             let interface = instance.get_export_index(&mut *store, None, INTERFACE);
             let export = instance.get_export_index(&mut *store, interface.as_ref(), function);

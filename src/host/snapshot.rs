@@ -9,10 +9,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use wasm_encoder::{ConstExpr, Encode, MemorySection, MemoryType, Section, SectionId};
-use wasmtime::component::{Instance, WasmList};
-use wasmtime::{Store, UpdateDeadline};
+use wasmparser::{BinaryReader, DataSectionReader};
+use wasmtime::Store;
+use wasmtime::component::Instance;
 
 use super::component::{self, Linked};
+use super::guest::Guest;
+use super::memory::{self, PAGE_BYTES};
 pub use super::split::sections;
 use super::state::State;
 use super::{Launch, Limits};
@@ -20,10 +23,7 @@ use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
 
 const HEADER_BYTES: usize = 8;
-pub const PAGE_BYTES: usize = 1 << 16;
 const CORE_MODULE_SECTION: u8 = 1;
-/// The export of a linked component that gives its whole memory.
-pub const READ_MEMORY: &str = "read-memory";
 
 /// A running instance of a linked component, with a fixed clock and seed and no environment.
 pub struct Workbench {
@@ -34,8 +34,7 @@ pub struct Workbench {
 
 /// The component with this as its initial memory, which its first core module defines.
 pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
-    let parts = sections(component)?;
-    let module = parts.iter().find(|section| section.id == CORE_MODULE_SECTION).context("it has no module")?.data;
+    let module = memory_module(component)?;
     // All of the new module but the memory's bytes, which are many and are copied only once.
     let mut head = module[..HEADER_BYTES].to_vec();
     for section in sections(module)? {
@@ -57,7 +56,7 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
 
     let mut assembled = Vec::with_capacity(component.len() - module.len() + head.len() + memory.len() + HEADER_BYTES);
     assembled.extend_from_slice(&component[..HEADER_BYTES]);
-    for section in parts {
+    for section in sections(component)? {
         if std::ptr::eq(section.data, module) {
             assembled.push(section.id);
             (head.len() + memory.len()).encode(&mut assembled);
@@ -70,20 +69,24 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
     Ok(assembled)
 }
 
+/// What [`assemble`] was given.
+pub fn initial_memory(component: &[u8]) -> Result<&[u8]> {
+    let data = sections(memory_module(component)?)?.pop().context("its module is empty")?.data;
+    Ok(DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??.data)
+}
+
+fn memory_module(component: &[u8]) -> Result<&[u8]> {
+    let module = sections(component)?.into_iter().find(|section| section.id == CORE_MODULE_SECTION);
+    Ok(module.context("it has no module")?.data)
+}
+
 impl Workbench {
     /// The first part is the component and the others are archives of files.
     pub fn open(parts: &[PathBuf], cache: &Cache) -> Result<Self> {
         let linked = Linked::load(parts, cache, 1)?;
         let limits = Limits { time: Duration::MAX, memory_bytes: 2 << 30 };
         let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment: Arc::default(), limits };
-        let engine = linked.pre.engine();
-        let mut store = Store::new(engine, State::new(&launch, linked.files.clone()));
-        store.limiter(|state| state);
-        store.set_hostcall_fuel(limits.memory_bytes);
-        store.epoch_deadline_callback(|mut store| {
-            store.data_mut().check_cpu_time()?;
-            Ok(UpdateDeadline::Continue(1))
-        });
+        let Guest { mut store, .. } = Guest::new(linked.pre.engine(), linked.files.clone(), &launch);
         let timers = store.data().timers.clone();
         let instance = timers.drive(Duration::ZERO, linked.pre.instantiate_async(&mut store)).context("it hangs")??;
         Ok(Self { store, instance, component: parts[0].clone() })
@@ -103,13 +106,11 @@ impl Workbench {
         }
     }
 
-    /// A component that starts as this instance is now. Between calls, all of an interpreter's state is in its memory.
+    /// A component that starts as this instance is now.
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         let Self { store, instance, .. } = self;
-        let read = instance.get_typed_func::<(), (WasmList<u8>,)>(&mut *store, READ_MEMORY)?;
         let timers = store.data().timers.clone();
-        let (memory,) = timers.drive(Duration::MAX, read.call_async(&mut *store, ())).context("it hangs")??;
-        let memory = memory.as_le_slice(&*store);
+        let memory = timers.drive(Duration::MAX, memory::read(store, instance)).context("it hangs")??;
         let original = component::open(&self.component)?.bytes;
         assemble(&original, memory)
     }

@@ -2,7 +2,7 @@
 import { process } from "../builtins/process.js";
 import { inspect } from "../builtins/util.js";
 import { useCaseEnvironment, variables as env } from "./environment.js";
-import { host, node } from "./host.js";
+import { host, node, nodeProcess } from "./host.js";
 import { hasTicks, now, rejected, runNextTask, runTicks, tasks, uncaught } from "./loop.js";
 import { load } from "./modules.js";
 import { displayPath } from "./stack.js";
@@ -20,22 +20,30 @@ export const onStart = [];
 
 /** @type {((request: string, invocation: Invocation) => void) | undefined} */
 let invoke;
+/** Why there is no handler. @type {Outcome | undefined} */
+let failedStart;
 let requests = 0;
+
+export function start() {
+  try {
+    const module = loadSkill();
+    initialise(module);
+    invoke = findHandler(module.exports);
+  } catch (error) {
+    failedStart = fatal(error);
+  }
+}
 
 /** @param {string} request @returns {string} */
 export function handle(request) {
   if (++requests % REQUESTS_PER_COLLECTION === 0) __cqjs.runGc();
   /** @type {Invocation} */
-  const invocation = {};
+  const invocation = { outcome: failedStart };
   try {
-    if (!invoke) {
-      const module = start();
-      if (module.ready || hasTicks() || tasks.length > 0) initialise(module);
-      invoke = findHandler(module.exports);
-    } else if (tasks[0]?.due <= now()) catchUp();
-    invoke(request, invocation);
+    if (requests > 1 && tasks[0]?.due <= now()) catchUp();
+    invoke?.(request, invocation);
   } catch (error) {
-    invocation.outcome ??= invoke ? { error } : fatal(error);
+    invocation.outcome ??= { error };
   }
   const outcome = runUntilAnswered(invocation);
   if ("value" in outcome) return /** @type {string} */ (outcome.value);
@@ -43,7 +51,7 @@ export function handle(request) {
 }
 
 /** Runs the skill's own top level. */
-export function start() {
+export function loadSkill() {
   useCaseEnvironment();
   for (const prepare of onStart) prepare();
   return load(skill.entry);
@@ -184,7 +192,7 @@ export function runLoop(finished) {
 
 /** The process would end, so the next request is a cold start. @param {unknown} error @returns {Outcome} */
 function fatal(error) {
-  node.retire();
+  nodeProcess.retire();
   return { error };
 }
 

@@ -1,5 +1,6 @@
 // `Date`'s local time. The engine only knows UTC, which is right until a skill sets `TZ`.
 import { node } from "./host.js";
+import { LOCAL_ZONE, observer } from "./purity.js";
 
 const DAY = 86_400_000;
 const FIELDS = ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds", "Milliseconds"];
@@ -12,7 +13,25 @@ const { getTime, setTime, toDateString, toTimeString } = prototype;
 
 let zone = "UTC";
 
-export const localZone = () => zone;
+export function localZone() {
+  observer.current?.variables.add(LOCAL_ZONE);
+  return zone;
+}
+
+/** Counts each use of a date's local fields as a use of the zone, while `work` runs. @param {() => void} work */
+export function observingZone(work) {
+  const names = ["getTimezoneOffset", ...FIELDS.flatMap((field) => [`get${field}`, `set${field}`])];
+  const methods = Object.fromEntries(names.filter((name) => name in prototype).map((name) => [name, prototype[name]]));
+  const apply = (/** @type {Function} */ method, /** @type {Date} */ date, /** @type {unknown[]} */ values) => {
+    localZone();
+    return Reflect.apply(method, date, values);
+  };
+  const observed = Object.entries(methods).map(([name, method]) => [name, new Proxy(method, { apply })]);
+  define(Object.fromEntries(observed));
+  work();
+  // A library may have put in methods of its own.
+  for (const [name, proxy] of observed) if (prototype[name] === proxy) define({ [name]: methods[name] });
+}
 
 /** As in Node, a name that is not known means UTC. @param {string | undefined} name */
 export function setZone(name) {
@@ -21,7 +40,7 @@ export function setZone(name) {
 }
 
 /** In milliseconds. @param {number} time */
-const offsetAt = (time) => (zone === "UTC" || Number.isNaN(time) ? 0 : node.zoneOffset(zone, time) * 1000);
+const offsetAt = (time) => (localZone() === "UTC" || Number.isNaN(time) ? 0 : node.zoneOffset(zone, time) * 1000);
 
 /** A date whose UTC fields are the local ones. @param {Date} date */
 const wallOf = (date) => new UtcDate(getTime.call(date) + offsetAt(getTime.call(date)));

@@ -1,6 +1,6 @@
 // The event loop, on the case's virtual clock.
 import clock from "skill-sandbox:skill/clock@0.1.0";
-import { node } from "./host.js";
+import { nodeProcess } from "./host.js";
 import { noteEffect } from "./purity.js";
 
 /**
@@ -73,7 +73,7 @@ export function runNextTask() {
   const task = tasks.shift();
   const wait = task.due - now();
   if (wait > 0 && task.isTimer) clock.sleep(BigInt(wait));
-  else if (wait > 0) node.wait(wait);
+  else if (wait > 0) nodeProcess.wait(wait);
   guarded(task.run);
   runTicks();
 }

@@ -3,6 +3,8 @@ import path from "path";
 import { variables } from "./environment.js";
 import { coded, lacking, unsupported } from "./errors.js";
 import { node } from "./host.js";
+import { localZone } from "./local-time.js";
+import { LOCAL_ZONE } from "./purity.js";
 import { governingManifest, resolve } from "./resolve.js";
 import { TASK, callerLocation, compileFunction, displayPath } from "./stack.js";
 
@@ -70,8 +72,9 @@ export function load(filename, parent) {
   const observed = provisional.get(filename);
   if (observed) {
     provisional.delete(filename);
-    if (observed.effects || [...observed.variables].some((name) => Object.hasOwn(variables, name)))
-      delete cache[filename];
+    const differs = (/** @type {string} */ name) =>
+      name === LOCAL_ZONE ? localZone() !== "UTC" : Object.hasOwn(variables, name);
+    if (observed.effects || [...observed.variables].some(differs)) delete cache[filename];
   }
   if (cache[filename]) {
     hooks.reused?.(filename);

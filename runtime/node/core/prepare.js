@@ -2,8 +2,9 @@
 import { forgetOrigin } from "../builtins/process.js";
 import { hasIdleEffects, isTrusted, warmLibraries } from "../sdk/index.js";
 import { makeRoom, settleHeap } from "./heap.js";
-import { node } from "./host.js";
-import { describeError, findHandler, initialise, isIdle, runLoop, skill, start } from "./lambda.js";
+import { node, nodeProcess } from "./host.js";
+import { describeError, findHandler, initialise, isIdle, loadSkill, runLoop, skill } from "./lambda.js";
+import { observingZone } from "./local-time.js";
 import { forgetTasks } from "./loop.js";
 import { builtins, compile, find, hooks, load, provisional } from "./modules.js";
 import { observer } from "./purity.js";
@@ -56,7 +57,7 @@ const steps = {
   trial() {
     const { variables } = (observer.current = { variables: new Set(), effects: false });
     try {
-      const module = start();
+      const module = loadSkill();
       if (module.ready) initialise(module);
       if (variables.size === 0 || Object.keys(module.exports ?? {}).length > 0) findHandler(module.exports);
     } catch (error) {
@@ -98,10 +99,10 @@ function observing(work) {
   /** @type {Map<string, Observed>} */
   const observations = new Map();
   const { around } = hooks;
-  let clockReads = node.clockReads();
+  let clockReads = nodeProcess.clockReads();
   const noteClock = () => {
-    if (node.clockReads() > clockReads) observer.current.effects = true;
-    clockReads = node.clockReads();
+    if (nodeProcess.clockReads() > clockReads) observer.current.effects = true;
+    clockReads = nodeProcess.clockReads();
   };
   hooks.reused = (filename) => {
     const observed = observations.get(filename);
@@ -124,7 +125,7 @@ function observing(work) {
     }
   };
   observer.current = { variables: new Set(), effects: false };
-  work();
+  observingZone(work);
   observer.current = undefined;
   Object.assign(hooks, { around, reused: undefined });
   observations.forEach((observed, filename) => provisional.set(filename, observed));

@@ -6,6 +6,9 @@
  * @property {boolean} effects Whether it did anything else that differs between cases, or that a case would see.
  */
 
+/** Stands among the variables for a use of local time, which differs only where `TZ` names another zone than UTC. */
+export const LOCAL_ZONE = "=zone";
+
 /** @type {{current: Observed | undefined}} */
 export const observer = { current: undefined };
 

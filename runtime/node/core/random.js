@@ -1,5 +1,5 @@
 // Randomness that follows the case's seed. The engine's own generator would be frozen into the snapshot.
-import { node } from "./host.js";
+import { nodeProcess } from "./host.js";
 import { noteEffect } from "./purity.js";
 
 /** @type {Int32Array | undefined} */
@@ -8,7 +8,7 @@ let state;
 /** @param {number} length @returns {Uint8Array} */
 export function entropy(length) {
   noteEffect();
-  return node.entropy(length);
+  return nodeProcess.entropy(length);
 }
 
 export function forgetSeed() {

@@ -4,21 +4,21 @@
 //! comes first, with the memory and a stand-in for each function that the host calls. They call through a small table,
 //! which the code fills.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use wasm_encoder::reencode::{self, Reencode, ReencodeComponent, RoundtripReencoder};
 use wasm_encoder::{
-    Alias, CanonicalFunctionSection, CanonicalOption, CodeSection, Component, ComponentAliasSection,
-    ComponentExportKind, ComponentExportSection, ComponentSectionId, ComponentTypeSection, ComponentValType,
-    ExportKind, ExportSection, Function, FunctionSection, InstanceSection, MemArg, MemorySection, Module, ModuleArg,
-    ModuleSection, PrimitiveValType, TableSection, ValType,
+    Alias, CanonicalFunctionSection, CodeSection, Component, ComponentAliasSection, ComponentSectionId, ExportKind,
+    ExportSection, Function, FunctionSection, InstanceSection, MemorySection, Module, ModuleArg, ModuleSection,
+    TableSection,
 };
-use wasmparser::{BinaryReader, CanonicalFunction, ComponentAlias, SectionLimited, Validator, WasmFeatures};
+use wasmparser::{BinaryReader, CanonicalFunction, ComponentAlias, SectionLimited};
 
-use super::SCRATCH_ADDRESS;
+use super::access;
 use super::code::{self, BASE, Code, ENTRIES, HOST, MEMORY};
 use super::program::Program;
-use crate::host::snapshot::{self, PAGE_BYTES, READ_MEMORY, sections};
+use crate::host::memory::SCRATCH_END;
+use crate::host::snapshot::{self, sections};
 
 const CUSTOM: u8 = ComponentSectionId::CoreCustom as u8;
 const MODULE: u8 = ComponentSectionId::CoreModule as u8;
@@ -27,8 +27,8 @@ const ALIAS: u8 = ComponentSectionId::Alias as u8;
 const CANONICAL: u8 = ComponentSectionId::CanonicalFunction as u8;
 
 impl Program<'_> {
-    /// The result also exports [`READ_MEMORY`], for snapshots.
     pub fn link(&self) -> Result<Vec<u8>> {
+        ensure!(self.memory[..SCRATCH_END].iter().all(|&byte| byte == 0), "the memory does not begin with the stack");
         let mut entries = Entries { program: self, found: IndexSet::new() };
         for section in sections(self.component)?.iter().filter(|section| section.id == CANONICAL) {
             let functions = SectionLimited::new(BinaryReader::new(section.data, 0))?;
@@ -40,17 +40,17 @@ impl Program<'_> {
         let mut component = Component::new();
         let mut aliases = ComponentAliasSection::new();
         aliases.alias(Alias::CoreInstanceExport { instance: 0, kind: ExportKind::Memory, name: MEMORY });
-        for entry in 0..=found.len() {
+        let in_base = (found.len() + access::functions().len()) as u32;
+        for entry in 0..in_base {
             aliases.alias(Alias::CoreInstanceExport { instance: 0, kind: ExportKind::Func, name: &entry.to_string() });
         }
         component.section(&ModuleSection(&self.base(&found)?));
         component.section(InstanceSection::new().instantiate(0, Vec::<(&str, _)>::new())).section(&aliases);
-        let reader = found.len() as u32;
-        let imported = self.copy_interface(&mut component, &mut entries, &code)?;
-        export_memory(&mut component, reader)?;
 
-        let host =
-            (reader + 1..).zip(imported).map(|(index, position)| (position.to_string(), ExportKind::Func, index));
+        let imported = self.copy_interface(&mut component, &mut entries, &code)?;
+        access::export(&mut component, found.len() as u32)?;
+
+        let host = (in_base..).zip(imported).map(|(index, position)| (position.to_string(), ExportKind::Func, index));
         let mut instances = InstanceSection::new();
         instances.export_items(host.collect::<Vec<_>>());
         instances.instantiate(1, [(BASE, ModuleArg::Instance(0)), (HOST, ModuleArg::Instance(1))]);
@@ -96,7 +96,7 @@ impl Program<'_> {
         Ok(imported)
     }
 
-    /// Its functions are exported by number: one for each entry, then the one behind [`READ_MEMORY`].
+    /// Its functions are exported by number: one for each entry, then those of [`access`].
     fn base(&self, entries: &IndexSet<usize>) -> Result<Module> {
         let (mut functions, mut code) = (FunctionSection::new(), CodeSection::new());
         for (slot, &entry) in (0..).zip(entries) {
@@ -110,9 +110,11 @@ impl Program<'_> {
             code.function(&stand_in);
         }
         let mut types = code::type_section(self);
-        types.ty().function([], [ValType::I32]);
-        functions.function(types.len() - 1);
-        code.function(&memory_reader());
+        for (ty, function) in access::functions() {
+            functions.function(types.len());
+            types.ty().func_type(&ty);
+            code.function(&function);
+        }
 
         let mut exports = ExportSection::new();
         exports.export(MEMORY, ExportKind::Memory, 0).export(ENTRIES, ExportKind::Table, 0);
@@ -124,29 +126,6 @@ impl Program<'_> {
         module.section(MemorySection::new().memory(code::memory_type())).section(&exports).section(&code);
         Ok(module)
     }
-}
-
-/// Returns the whole memory as a list.
-fn memory_reader() -> Function {
-    let at = |offset| MemArg { offset, align: 2, memory_index: 0 };
-    let mut function = Function::new([]);
-    let mut code = function.instructions();
-    code.i32_const(SCRATCH_ADDRESS).i32_const(0).i32_store(at(0));
-    code.i32_const(SCRATCH_ADDRESS).memory_size(0).i32_const(PAGE_BYTES as i32).i32_mul().i32_store(at(4));
-    code.i32_const(SCRATCH_ADDRESS).end();
-    function
-}
-
-fn export_memory(component: &mut Component, reader: u32) -> Result<()> {
-    let defined = Validator::new_with_features(WasmFeatures::all()).validate_all(component.as_slice())?;
-    let (list, function) = (defined.as_ref().component_type_count(), defined.as_ref().component_function_count());
-    let mut types = ComponentTypeSection::new();
-    types.defined_type().list(PrimitiveValType::U8);
-    types.function().params::<_, ComponentValType>([]).result(Some(ComponentValType::Type(list)));
-    component.section(&types);
-    component.section(CanonicalFunctionSection::new().lift(reader, list + 1, [CanonicalOption::Memory(0)]));
-    component.section(ComponentExportSection::new().export(READ_MEMORY, ComponentExportKind::Func, function, None));
-    Ok(())
 }
 
 /// Numbers the guest's functions that the host calls, as the component's definitions name them.

@@ -11,7 +11,8 @@ use wasmparser::{
     FunctionBody, KnownCustom, Name, Operator, Parser, Payload, SectionLimited, TypeRef,
 };
 
-use crate::host::snapshot::{PAGE_BYTES, sections};
+use crate::host::memory::PAGE_BYTES;
+use crate::host::snapshot::sections;
 
 /// Functions, globals and tables are named by their positions in these lists.
 #[derive(Default)]

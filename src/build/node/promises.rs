@@ -11,7 +11,8 @@ use anyhow::{Result, bail, ensure};
 use wasm_encoder::{BlockType, Function, MemArg, ValType};
 use wasmparser::Operator;
 
-use crate::build::link::{Program, SCRATCH_ADDRESS};
+use crate::build::link::Program;
+use crate::host::memory::SCRATCH_ADDRESS;
 
 const SLOTS: usize = 32;
 /// A `JSValue` is 64 bits: a number or an address, then a tag that is 0 for an integer.

@@ -15,7 +15,7 @@ use crate::host::files;
 
 const COMPONENTIZE_PY: &str = "componentize-py==0.25.1";
 /// Raise this when the Rust side of the build changes what it makes.
-const RECIPE: &str = "1";
+const RECIPE: &str = "2";
 const STANDARD_LIBRARY: &str = "/python";
 
 /// The component, with the standard library's files in it. Skills whose preloaded packages are equal share one.

@@ -15,6 +15,9 @@ use wasm_encoder::{
 };
 use wasmparser::{BinaryReader, ExternalKind, Parser, Payload, TypeRef, Validator, WasmFeatures};
 
+use wasmtime::Module;
+use wasmtime::component::Linker;
+
 use super::files;
 
 pub const HEADER_BYTES: usize = 8;
@@ -29,14 +32,19 @@ const CODE: u8 = wasm_encoder::SectionId::Code as u8;
 
 #[derive(Default)]
 pub struct Split<'a> {
-    /// The rest of the component, which imports each module under its [`import_name`].
+    /// The rest of the component, which imports each module.
     pub shell: Vec<u8>,
     /// How much code is still in the shell.
     pub shell_code_bytes: usize,
     pub modules: Vec<Cow<'a, [u8]>>,
 }
 
-pub fn import_name(position: usize) -> String {
+/// `modules` are those of a [`Split`], compiled.
+pub fn add_to_linker<T>(linker: &mut Linker<T>, modules: &[Module]) -> wasmtime::Result<()> {
+    modules.iter().enumerate().try_for_each(|(position, module)| linker.root().module(&import_name(position), module))
+}
+
+fn import_name(position: usize) -> String {
     format!("skill-sandbox-module{position}")
 }
 

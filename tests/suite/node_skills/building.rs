@@ -1,15 +1,9 @@
 //! Finding a skill, what travels inside it, and what a change rebuilds.
 
+use super::speaking;
 use crate::support::{Folder, Run};
 
 const CASES: &str = "cases: [{ name: a, turns: [{ request: LaunchRequest, says: one }] }]";
-
-/// A handler that speaks the value of an expression.
-fn speaking(expression: &str) -> String {
-    format!(
-        "async () => ({{ version: '1.0', response: {{ outputSpeech: {{ type: 'PlainText', text: {expression} }} }} }})"
-    )
-}
 
 fn skill(expression: &str, others: &[(&str, &str)]) -> Folder {
     let folder = Folder::new(others);
@@ -98,6 +92,18 @@ fn a_library_that_looks_at_the_world_while_it_loads_sees_the_cases() {
     let set = case("{ now: 2032-01-01T00:00:00Z, env: { WORD: set } }", "set 2032 another version");
     folder.write("cases.yaml", format!("cases:\n{plain}\n{set}"));
     test(&folder).passes(2);
+}
+
+#[test]
+fn a_library_that_reads_local_time_while_it_loads_sees_the_cases_zone() {
+    let packages = [
+        ("skill/node_modules/offset/index.js", "module.exports = new Date(0).getTimezoneOffset();"),
+        ("skill/node_modules/zone/index.js", "module.exports = new Intl.DateTimeFormat().resolvedOptions().timeZone;"),
+    ];
+    let folder = skill("require('zone') + ' ' + require('offset')", &packages);
+    let case = "given: { env: { TZ: Asia/Tokyo } }\nturns: [{ request: LaunchRequest, says: Asia/Tokyo -540 }]";
+    folder.write("cases.yaml", case);
+    test(&folder).passes(1);
 }
 
 #[cfg(unix)]

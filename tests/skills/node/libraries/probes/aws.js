@@ -24,6 +24,17 @@ exports.S3Adapter = async ({ requestEnvelope }) => {
   return [before, await adapter.getAttributes(requestEnvelope)];
 };
 
+/** What the SDK's validator, builder or parser does not leave as it is. */
+async function oddValues(client, fields) {
+  const values = [new String('a'), new Boolean(true), [1, undefined, 2], { deep: [Buffer.from('a')] }, client.createSet([1]), nested];
+  const results = [];
+  for (const value of values) {
+    results.push(await attempt(() => client.put({ TableName, Item: { id: 'v2', value } }).promise(), fields));
+    results.push(await client.get({ TableName, Key: { id: 'v2' } }).promise());
+  }
+  return results;
+}
+
 exports.DynamoV2 = async () => {
   const client = new AWS.DynamoDB.DocumentClient();
   const Key = { id: 'v2' };
@@ -39,6 +50,7 @@ exports.DynamoV2 = async () => {
     await attempt(() => client.put({ TableName, Item, ConditionExpression: 'attribute_not_exists(id)' }).promise(), fields),
     await attempt(() => client.get({ Key }).promise(), fields),
     await attempt(() => client.get({ TableName, Key, Consistent: true }).promise(), fields),
+    ...(await oddValues(client, fields)),
     await client.put({ TableName, Item: { id: 'v2', nested } }).promise(),
     AWS.config.region,
   ];
