@@ -1,8 +1,10 @@
 """Memory, cores, and whether time grows faster than the input, with the Rust skill."""
 
 import json
+import os
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from adding import Project, Skill
@@ -14,12 +16,18 @@ LOCALES = (
 ADD = {"intent": "AddIntent", "slots": {"n": 1}}
 
 
+def on_cores(count: int, job: Job) -> Job:
+    """`--jobs 1` would still read the files on every core."""
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:count]))
+    return replace(job, command=["taskset", "--cpu-list", cores, *job.command])
+
+
 def resources(folder: Path) -> str:
     rows = []
     for title, source in (("Rust", "rust"), ("JS", "node")):
         project = Project(Skill(title, source), folder / source)
         project.write(10_000)
-        both, one = side_by_side(project.ours("--jobs", "2"), project.ours("--jobs", "1"))
+        both, one = side_by_side(on_cores(2, project.ours()), on_cores(1, project.ours()))
         ours, peer = peak_megabytes(project.ours("--jobs", "2")), min(map(peak_megabytes, project.peers()))
         project.write(100_000)
         many = once(project.ours("--jobs", "2"))

@@ -20,6 +20,18 @@ export function makeRoom() {
   Array.from({ length: SPARE_NAMES }, (_, number) => ({ [`spare ${number}`]: true }));
 }
 
+/**
+ * Keeps an object for each step of building one like `sample`, and like those inside it. The engine makes a new shape
+ * for each property that is added, unless a living object has that shape already.
+ * @param {unknown} sample
+ */
+export function keepShapes(sample) {
+  if (typeof sample !== "object" || !sample) return;
+  const entries = Array.isArray(sample) ? [] : Object.keys(sample).map((key) => [key, 0]);
+  for (let count = 0; count <= entries.length; count++) kept.push(Object.fromEntries(entries.slice(0, count)));
+  Object.values(sample).forEach(keepShapes);
+}
+
 /** The engine makes a built-in method's function object on first use. */
 function instantiateBuiltIns() {
   const types = [Object, Function, Array, String, Number, Boolean, Symbol, Promise, Map, Set, RegExp, Date, Error];

@@ -1,7 +1,7 @@
 // The steps of a build that run inside the engine, each before a snapshot of its memory.
 import { forgetOrigin } from "../builtins/process.js";
 import { hasIdleEffects, isTrusted, warmLibraries } from "../sdk/index.js";
-import { makeRoom, settleHeap } from "./heap.js";
+import { keepShapes, makeRoom, settleHeap } from "./heap.js";
 import { node, nodeProcess } from "./host.js";
 import { describeError, findHandler, initialise, isIdle, loadSkill, runLoop, skill } from "./lambda.js";
 import { observingZone } from "./local-time.js";
@@ -11,6 +11,7 @@ import { observer } from "./purity.js";
 import { forgetSeed } from "./random.js";
 import { links, resolve } from "./resolve.js";
 import { TASK, prepareMap } from "./stack.js";
+import { USUAL_OBJECTS } from "./usual.js";
 
 /** @typedef {import('./purity.js').Observed} Observed */
 
@@ -32,6 +33,7 @@ const steps = {
       }
       forgetTasks();
       warmLibraries(words);
+      USUAL_OBJECTS.forEach(keepShapes);
       runLoop(() => (isIdle() ? { value: null } : undefined));
     });
   },

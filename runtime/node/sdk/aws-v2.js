@@ -58,6 +58,7 @@ export function warm(loader, words) {
     }
   }
   rememberEndpoints(AWS.util);
+  spareTheClock(AWS.Credentials.prototype);
   onStart.push(() => configure(AWS));
 }
 
@@ -69,6 +70,17 @@ function rememberEndpoints(util) {
   );
   const parsed = new Map(endpoints.map((url) => [url, urlParse(url)]));
   util.urlParse = (/** @type {string} */ url) => (parsed.has(url) ? { ...parsed.get(url) } : urlParse(url));
+}
+
+/**
+ * Credentials that never expire still read the clock, which would keep a skill's start from being replayed.
+ * @param {any} prototype
+ */
+function spareTheClock(prototype) {
+  const { needsRefresh } = prototype;
+  prototype.needsRefresh = function () {
+    return this.expireTime ? needsRefresh.call(this) : this.expired || !this.accessKeyId || !this.secretAccessKey;
+  };
 }
 
 /** The snapshot's settings were read from an empty environment. Usually only two of them differ. @param {any} AWS */

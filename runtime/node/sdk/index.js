@@ -1,4 +1,5 @@
 // What the runtime knows about particular libraries. Their answers stay their own; only their cost changes.
+import { keepShapes } from "../core/heap.js";
 import { cache, hooks } from "../core/modules.js";
 import * as v2 from "./aws-v2.js";
 import * as v3 from "./aws-v3.js";
@@ -7,6 +8,7 @@ const AWS_V2 = /\/aws-sdk(@\d+)?\//;
 const AWS_V3 = /\/@(aws|aws-sdk|smithy)\//;
 const DOCUMENT_CLIENT_V3 = /\/@aws-sdk\/lib-dynamodb(@\d+)?\/dist-cjs\/index\.js$/;
 const CLIENT_V3 = /\/@aws-sdk\/client-(dynamodb|s3)(@\d+)?\/dist-cjs\/index\.js$/;
+const ASK_CORE = /\/ask-sdk-core(@\d+)?\/dist\/index\.js$/;
 const ALEXA_LOCALES =
   "ar-SA de-DE en-AU en-CA en-GB en-IN en-US es-ES es-MX es-US fr-CA fr-FR hi-IN it-IT ja-JP nl-NL pt-BR";
 
@@ -44,6 +46,7 @@ export function warmLibraries(words) {
   const modules = Object.values(cache);
   for (const module of modules) {
     if (module.filename.endsWith("/lib/node_loader.js") && AWS_V2.test(module.filename)) v2.warm(module, words);
+    if (ASK_CORE.test(module.filename)) keepAskShapes(module.exports);
     // It only saves time, so it may fail in a release that differs.
     if (CLIENT_V3.test(module.filename)) v3.warmClient(module).catch(() => {});
   }
@@ -53,4 +56,9 @@ export function warmLibraries(words) {
         new Intl.PluralRules(Intl.getCanonicalLocales(name)[0]).select(1);
     }
   }
+}
+
+/** The two large objects that the ASK SDK builds for each request. @param {any} sdk */
+function keepAskShapes({ AttributesManagerFactory, ResponseFactory }) {
+  keepShapes([AttributesManagerFactory?.init({ requestEnvelope: {} }), ResponseFactory?.init()]);
 }
