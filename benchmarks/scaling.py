@@ -62,6 +62,12 @@ def shapes(folder: Path) -> str:
             {"given": {"dynamodb": {"Totals": {"items": seeded}}}, "turns": [ADD | {"hasItems": {"Totals": seeded}}]}
         )
 
+    def stored(count: int) -> None:
+        seeded = [{"id": f"user {number}", "best": number} for number in range(1000)]
+        given = {"persistence": {"table": "Totals"}, "dynamodb": {"Totals": {"items": seeded}}}
+        turns = [ADD | {"withStoredAttributes": {"best": number}} for number in range(count)]
+        one_file({"given": given, "cases": [{"turns": [turn]} for turn in turns]})
+
     def failures(count: int) -> None:
         one_file({"cases": [{"turns": [ADD | {"says": f"Not {number}"}]} for number in range(count)]})
 
@@ -71,6 +77,7 @@ def shapes(folder: Path) -> str:
         "Turns in one case": (lambda count: one_file({"turns": [ADD] * count}), []),
         "Branches": (lambda count: one_file({"turns": [ADD, {"branches": [{"turns": [ADD]}] * count}]}), []),
         "Seeded items, each expected": (items, []),
+        "Cases that write to a table of 1,000 items": (stored, []),
         "Cases in each of 17 locales": (
             lambda count: one_file({"given": {"locales": LOCALES}, "cases": [{"turns": [ADD]}] * count}),
             [],

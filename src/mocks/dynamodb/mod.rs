@@ -22,7 +22,7 @@ pub use self::tables::{IndexSpec, KeyKind, KeySpec, TableSpec, Tables, validate}
 use super::clock::Clock;
 use super::http::HttpRequest;
 
-/// One case's database. The engine starts, and a table is seeded, when first needed.
+/// One case's database. The engine starts when it is first needed.
 pub struct DynamoDb {
     declared: Arc<Tables>,
     clock: Clock,
@@ -68,19 +68,19 @@ impl DynamoDb {
 
     /// Every item as plain JSON, in key order. `None` if there is no such table.
     pub fn items(&mut self, table: &str) -> Option<Vec<Value>> {
-        Some(self.open(table).ok()?.items(table)?.iter().map(plain::from_item).collect())
+        Some(self.engine().ok()?.items(table)?.iter().map(plain::from_item).collect())
     }
 
     /// The item with this key, both as plain JSON.
     pub fn get(&mut self, table: &str, key: &Value) -> Option<Value> {
-        self.open(table).ok()?.get(table, key).as_ref().map(plain::from_item)
+        self.engine().ok()?.get(table, key).as_ref().map(plain::from_item)
     }
 
     /// Stores a plain JSON item. No [`Answer`] reports it as written.
     pub fn put(&mut self, table: &str, item: &Value) -> Result<(), String> {
         let wire = plain::to_item(item, &[])?;
         let implied = self.accepts_any_table.then(|| TableSpec::implied_by_item(&json!(wire))).flatten();
-        let engine = self.open(table)?;
+        let engine = self.engine()?;
         if !engine.has_table(table) {
             engine.create(table, &implied.ok_or_else(|| undeclared(table))?)?;
         }
@@ -111,15 +111,10 @@ impl DynamoDb {
 
     /// Creates the tables that the request needs, and returns the first that has never existed.
     fn prepare<'r>(&mut self, request: &'r Request) -> Result<Option<&'r str>, String> {
-        if request.may_touch_any_table() {
-            for table in Arc::clone(&self.declared).keys() {
-                self.open(table)?;
-            }
-        }
         let accepts_any_table = self.accepts_any_table;
         let mut missing = None;
         for target in request.targets() {
-            let engine = self.open(target.table)?;
+            let engine = self.engine()?;
             if engine.has_had_table(target.table) {
                 continue;
             }
@@ -132,20 +127,10 @@ impl DynamoDb {
         Ok(missing)
     }
 
-    /// The engine, with this table in it if the case declares it and the skill has not deleted it.
-    fn open(&mut self, table: &str) -> Result<&mut Engine, String> {
-        let declared = Arc::clone(&self.declared);
-        let engine = self.engine()?;
-        if let Some(spec) = declared.get(table).filter(|_| !engine.has_had_table(table)) {
-            engine.create(table, spec).map_err(|reason| format!("cannot set up table `{table}`: {reason}"))?;
-        }
-        Ok(engine)
-    }
-
     fn engine(&mut self) -> Result<&mut Engine, String> {
         let engine = match self.engine.take() {
             Some(engine) => engine,
-            None => Box::new(Engine::start(self.clock.clone()).map_err(|e| format!("cannot start DynamoDB: {e}"))?),
+            None => Box::new(Engine::start(&self.declared, &self.clock)?),
         };
         Ok(self.engine.insert(engine))
     }
@@ -164,6 +149,14 @@ impl DynamoDb {
                 ))
             })
         })
+    }
+}
+
+impl Drop for DynamoDb {
+    fn drop(&mut self) {
+        if let Some(engine) = self.engine.take() {
+            engine.release();
+        }
     }
 }
 

@@ -30,11 +30,6 @@ impl<'a> Request<'a> {
         }
     }
 
-    /// Whether [`Self::targets`] could miss a table.
-    pub fn may_touch_any_table(&self) -> bool {
-        self.operation == "ListTables" || self.operation.contains("Execute")
-    }
-
     /// Each action or statement of a batch or transaction, then the request itself.
     pub fn parts(&self) -> impl Iterator<Item = &Value> {
         let json = &self.json;

@@ -21,7 +21,7 @@ pub struct TableSpec {
     pub items: Arc<Vec<Value>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeySpec {
     pub name: String,
     /// `None`: as in the seeded items, else a string.
@@ -36,7 +36,7 @@ pub enum KeyKind {
 }
 
 /// Every index projects all attributes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IndexSpec {
     /// `None`: a local index.
     pub partition_key: Option<KeySpec>,
@@ -73,6 +73,13 @@ const PARTITION_KEY: &str = "partitionKey";
 const SORT_KEY: &str = "sortKey";
 
 impl TableSpec {
+    /// Items count as the same only if they are shared, since comparing them could take as long as storing them.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let Self { partition_key, sort_key, indexes, items } = self;
+        (partition_key, sort_key, indexes) == (&other.partition_key, &other.sort_key, &other.indexes)
+            && (Arc::ptr_eq(items, &other.items) || items.is_empty() && other.items.is_empty())
+    }
+
     /// The table that a wire `Key` addresses. Its first attribute is taken as the partition key.
     pub(super) fn implied_by_key(key: &Value) -> Option<Self> {
         let mut keys = key.as_object()?.iter().map(|(name, value)| wire_key(name, value));

@@ -453,6 +453,51 @@ fn a_bad_declaration_is_found_without_the_engine() {
 }
 
 #[test]
+fn a_case_finds_nothing_of_the_one_before_it_on_its_thread() {
+    let scores = table(None, json!([{"id": "a", "best": 7}]));
+    let declarations = [
+        vec![("Scores", scores.clone()), ("Events", table(key("ts"), json!([])))],
+        vec![("Scores", scores.clone()), ("Events", table(None, json!([])))],
+        vec![("Scores", table(None, json!([{"id": "a", "best": 8}])))],
+        vec![("Scores", scores)],
+        vec![],
+    ];
+    let ttl = json!({"Enabled": true, "AttributeName": "until"});
+    let stream = json!({"StreamEnabled": true, "StreamViewType": "NEW_IMAGE"});
+    let arn = "arn:aws:dynamodb:us-east-1:123456789012:table/Scores";
+    let requests = [
+        ("ListTables", json!({})),
+        ("Scan", json!({"TableName": "Scores"})),
+        ("DescribeTable", json!({"TableName": "Scores"})),
+        ("DescribeTable", json!({"TableName": "Events"})),
+        ("DescribeTable", json!({"TableName": "Made"})),
+        ("DescribeTimeToLive", json!({"TableName": "Scores"})),
+        ("ListTagsOfResource", json!({"ResourceArn": arn})),
+        ("TransactWriteItems", json!({"ClientRequestToken": "a", "TransactItems": [{"Update": add_one()}]})),
+        ("PutItem", json!({"TableName": "Scores", "Item": id("b")})),
+        ("UpdateTimeToLive", json!({"TableName": "Scores", "TimeToLiveSpecification": ttl})),
+        ("UpdateTable", json!({"TableName": "Scores", "StreamSpecification": stream})),
+        ("TagResource", json!({"ResourceArn": arn, "Tags": [{"Key": "a", "Value": "b"}]})),
+        ("CreateTable", table(None, json!([])).creation("Made")),
+        ("PutItem", json!({"TableName": "Made", "Item": id("a")})),
+        ("DeleteTable", json!({"TableName": "Events"})),
+        ("Scan", json!({"TableName": "Scores"})),
+    ];
+    let converse = |declared: &Vec<_>| {
+        let mut db = mock_of(declared.clone());
+        let answers = requests.iter().map(|(operation, body)| call(&mut db, operation, body.clone()));
+        Vec::from_iter(answers.map(|answer| (written(&answer), answer.body)))
+    };
+    for next in &declarations {
+        let alone = std::thread::scope(|scope| scope.spawn(|| converse(next)).join().unwrap());
+        for earlier in &declarations {
+            converse(earlier);
+            assert_eq!(converse(next), alone);
+        }
+    }
+}
+
+#[test]
 fn only_dynamodbs_hosts_are_its_endpoints() {
     let is = |host: &str| is_endpoint(&format!("https://{host}/").parse().unwrap());
     assert!(is("dynamodb.eu-west-1.amazonaws.com") && is("123456789012.ddb.us-east-1.amazonaws.com"));

@@ -1,8 +1,9 @@
 //! Runs requests on dynoxide, and replaces what it takes from the host: the time and random ids.
 
+mod start;
+
 use std::collections::HashMap;
 use std::pin::pin;
-use std::sync::{Arc, Once};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use dynoxide::{DynoxideError, Item, Result, actions};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::start::Beginning;
 use super::answer::{Answer, Written};
 use super::request::{Request, wire_error};
 use super::tables::{KeyKind, TableSpec};
@@ -73,8 +75,12 @@ pub struct Engine {
     tables: HashMap<String, Table>,
     /// Committed transactions, by their `ClientRequestToken`.
     transactions: HashMap<String, Transaction>,
+    beginning: Beginning,
+    /// SQLite has failed, so what the engine has cached may be untrue.
+    has_failed: bool,
 }
 
+#[derive(Clone)]
 struct Table {
     created: Duration,
     /// The partition key, then the sort key.
@@ -91,28 +97,17 @@ struct Transaction {
 }
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(10);
-const PAGE_SIZE: usize = 4096;
 
 impl Engine {
-    pub fn start(clock: Clock) -> Result<Self> {
-        static CONFIGURE: Once = Once::new();
-        // SQLite counts its memory under one lock, on which cases in parallel would queue.
-        // SAFETY: this is the process's only way into SQLite, so nothing else is inside it yet.
-        CONFIGURE.call_once(|| _ = unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) });
-        let storage = Storage::memory()?.with_clock(Arc::new(clock.clone()));
-        storage.conn().pragma_update(None, "max_page_count", aws::STORAGE_LIMIT / PAGE_SIZE)?;
-        // No DynamoDB table has a space in its name.
-        storage.conn().execute_batch(r#"CREATE TABLE "write log" (table_name, item_json)"#)?;
-        let (tables, transactions) = Default::default();
-        Ok(Self { storage, vector_indexes: VectorIndexLifecycle::new(), clock, tables, transactions })
-    }
-
     pub fn call(&mut self, request: &Request) -> Answer {
         let may_write = !["Get", "Query", "Scan", "Table"].iter().any(|word| request.operation.contains(word));
         let outcome = if may_write { self.write(request) } else { self.run(request).map(Answer::ok) };
         outcome.unwrap_or_else(|error| match error {
             DynoxideError::UnsupportedCapability(what) => Answer::refused(format!("the DynamoDB mock lacks {what}")),
-            error if error.status_code() == 500 => Answer::refused(describe_failure(&error)),
+            error if error.status_code() == 500 => {
+                self.has_failed = true;
+                Answer::refused(describe_failure(&error))
+            }
             error => error.into(),
         })
     }
