@@ -76,6 +76,11 @@ pub fn finish(reader: &mut Reader, given: &mut Given, layer: &Node) {
         _ => None,
     };
     for (name, at) in declared.chain(persistent.map(|(table, _)| table).zip(layer.get("persistence"))) {
+        // SQLite, in which the mock keeps its tables, ignores case in their names.
+        if let Some(other) = given.mocks.tables.keys().find(|other| *other != name && other.eq_ignore_ascii_case(name))
+        {
+            reader.error(at, format!("the mock cannot hold both `{name}` and `{other}`, which differ only in case"));
+        }
         let Some(table) = Arc::make_mut(&mut given.mocks.tables).get_mut(name) else { continue };
         let key = table.partition_key.get_or_insert_with(|| KeySpec { name: "id".into(), kind: None });
         if persistent.is_some_and(|(persistent, expected)| {

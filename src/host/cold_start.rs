@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use cpu_time::ThreadTime;
 use wasmtime::component::{Component, Instance, InstancePre, Linker};
 use wasmtime::{Module, Result, Store};
 
@@ -21,8 +22,6 @@ use crate::mocks::{Setup, SharedMocks};
 const START: &str = "start";
 /// About what recording takes. It waits until the starts in one environment have taken as long.
 const WORTH_RECORDING: Duration = Duration::from_millis(10);
-/// A replay uses no CPU time to speak of, so it only stands for a start that uses little of the case's limit.
-const PART_OF_TIME_LIMIT: u32 = 10;
 const MAX_RECORDED_BYTES: usize = 64 << 20;
 
 pub struct ColdStarts {
@@ -40,14 +39,19 @@ struct Known {
     recorded_bytes: usize,
 }
 
-/// The environment, and the time limit.
-type Circumstances = (Arc<Vec<(String, String)>>, Duration);
+/// The environment, and the limits.
+type Circumstances = (Arc<Vec<(String, String)>>, Limits);
+
+pub struct Recording {
+    changes: Changes,
+    cpu_time: Duration,
+}
 
 #[derive(Clone)]
 enum Start {
     /// With the time that it has taken so far.
     Run(Duration),
-    Replayed(Arc<Changes>),
+    Replayed(Arc<Recording>),
     /// It depends on more than the environment, or is being recorded.
     AlwaysRun,
 }
@@ -62,22 +66,25 @@ impl ColdStarts {
 
     /// Records the start if that has become worth it. This needs an instance, so it comes before the case has its own.
     pub fn prepare(&self, launch: &Launch) -> ColdStart {
-        let circumstances = (launch.environment.clone(), launch.limits.time);
+        let circumstances = (launch.environment.clone(), launch.limits);
         let mut known = self.known();
         let start = known.starts.entry(circumstances.clone()).or_insert(Start::Run(Duration::ZERO));
         match start {
-            Start::Replayed(changes) => return ColdStart::Replay(changes.clone()),
+            Start::Replayed(recording) => return ColdStart::Replay(recording.clone()),
             Start::Run(spent) if *spent >= WORTH_RECORDING => *start = Start::AlwaysRun,
             _ => return ColdStart::Run(circumstances),
         }
         drop(known);
         let recorded = self.record(launch);
         let mut known = self.known();
-        match recorded.filter(|changes| known.recorded_bytes + changes.bytes() <= MAX_RECORDED_BYTES).map(Arc::new) {
-            Some(changes) => {
-                known.recorded_bytes += changes.bytes();
-                known.starts.insert(circumstances, Start::Replayed(changes.clone()));
-                ColdStart::Replay(changes)
+        match recorded
+            .filter(|recording| known.recorded_bytes + recording.changes.bytes() <= MAX_RECORDED_BYTES)
+            .map(Arc::new)
+        {
+            Some(recording) => {
+                known.recorded_bytes += recording.changes.bytes();
+                known.starts.insert(circumstances, Start::Replayed(recording.clone()));
+                ColdStart::Replay(recording)
             }
             None => ColdStart::Run(circumstances),
         }
@@ -85,7 +92,10 @@ impl ColdStarts {
 
     pub async fn perform(&self, start: ColdStart, store: &mut Store<State>, instance: &Instance) -> Result<()> {
         let circumstances = match start {
-            ColdStart::Replay(changes) => return changes.apply(store, instance).await,
+            ColdStart::Replay(recording) => {
+                store.data_mut().cpu_time_spared = recording.cpu_time;
+                return recording.changes.apply(store, instance).await;
+            }
             ColdStart::Run(circumstances) => circumstances,
         };
         let began = Instant::now();
@@ -96,15 +106,16 @@ impl ColdStarts {
         Ok(())
     }
 
-    fn record(&self, launch: &Launch) -> Option<Changes> {
+    fn record(&self, launch: &Launch) -> Option<Recording> {
         let (sealed, before) = (self.sealed().ok()?, snapshot::initial_memory(&self.original).ok()?);
-        let limits = Limits { time: launch.limits.time / PART_OF_TIME_LIMIT, ..launch.limits };
-        let launch =
-            Launch { mocks: SharedMocks::new(Setup::default()), environment: launch.environment.clone(), limits };
+
+        let launch = Launch { mocks: SharedMocks::new(Setup::default()), ..launch.clone() };
         let recorded = Guest::new(sealed.engine(), self.files.clone(), &launch).run(async |Guest { store, .. }| {
             let instance = sealed.instantiate_async(&mut *store).await?;
+            let began = ThreadTime::now();
             run(store, &instance).await?;
-            Ok(Changes::between(before, memory::read(store, &instance).await?))
+            let cpu_time = began.elapsed();
+            Ok(Recording { changes: Changes::between(before, memory::read(store, &instance).await?), cpu_time })
         });
         recorded.ok()
     }
@@ -126,7 +137,7 @@ impl ColdStarts {
 /// How one instance is going to start.
 pub enum ColdStart {
     Run(Circumstances),
-    Replay(Arc<Changes>),
+    Replay(Arc<Recording>),
 }
 
 async fn run(store: &mut Store<State>, instance: &Instance) -> Result<()> {

@@ -1,4 +1,7 @@
 //! The memory of an interpreter that the build has linked. Between calls, all of its state is there.
+//!
+//! Of its globals, the stack pointer is back where it began. The WASI adapter's only say where it has put its buffers,
+//! and it makes new ones where they are lost.
 
 use wasmtime::component::{Instance, WasmList};
 use wasmtime::{Result, Store};

@@ -52,7 +52,7 @@ pub struct Launch {
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {
     /// For one request: of virtual time and, apart from that, of CPU time.
     pub time: Duration,

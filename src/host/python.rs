@@ -9,7 +9,6 @@ use wasmtime::component::{ComponentNamedList, ComponentType, Lift, Lower};
 
 use super::component::Linked;
 use super::guest::Guest;
-
 use super::{Launch, Limits};
 use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};

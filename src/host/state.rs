@@ -35,6 +35,8 @@ pub struct State {
     pub limits: Limits,
     /// Whether the guest has said that its process would have ended.
     pub retired: bool,
+    /// What the current request would have used on a start that was replayed. It counts towards the limit.
+    pub cpu_time_spared: Duration,
     wasi: WasiCtx,
     http: WasiHttpCtx,
     outgoing: Outgoing,
@@ -59,6 +61,7 @@ impl State {
             deadline: Duration::ZERO,
             scratch: Scratch::default(),
             retired: false,
+            cpu_time_spared: Duration::ZERO,
             memory_bytes: 0,
             clock_reads: 0,
             cpu_start: None,
@@ -73,6 +76,7 @@ impl State {
         self.deadline = self.clock.elapsed().saturating_add(self.limits.time);
         self.clock_reads = 0;
         self.cpu_start = None;
+        self.cpu_time_spared = Duration::ZERO;
     }
 
     /// Time stands still while a skill computes, unless it spins on the clock, which on Lambda would end.
@@ -105,7 +109,7 @@ impl State {
     /// CPU time, not the wall's, so that a busy machine fails no case.
     pub fn check_cpu_time(&mut self) -> Result<(), LimitExceeded> {
         let used = ThreadTime::now().as_duration();
-        if used.saturating_sub(*self.cpu_start.get_or_insert(used)) > self.limits.time {
+        if used.saturating_sub(*self.cpu_start.get_or_insert(used)) + self.cpu_time_spared > self.limits.time {
             return Err(LimitExceeded(format!(
                 "the skill was still running after the time limit of {:?}",
                 self.limits.time

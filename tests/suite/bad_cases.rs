@@ -157,6 +157,7 @@ fn a_setting_is_understood_or_refused_with_the_cause() {
         ("device: tv", "unknown device"),
         ("persistence: { tabel: A }", "did you mean `table`?"),
         ("persistence: { table: Abc }, dynamodb: { Abc: { partitionKey: key } }", "disagree about the key"),
+        ("dynamodb: { Abc: {}, abc: {} }", "differ only in case"),
         ("dynamodb: { Abc: { items: [{ n: 1 }] } }", "`id`"),
         ("http: [{ url: '*', json: 1, body: a }]", "not both"),
         ("i18n: gone.json", "cannot read `gone.json`"),

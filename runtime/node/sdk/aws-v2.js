@@ -120,10 +120,11 @@ function sparingValues(client, arePlain, work) {
   }
 }
 
-/** Not bytes, a boxed string or a gap in a list. @param {any} value @returns {boolean} */
+/** Not bytes, a boxed string, `undefined` in a list, or a set, whose members the converter does not look at. @param {any} value @returns {boolean} */
 function isPlainData(value) {
   if (typeof value !== "object") return value !== undefined;
-  const prototype = value && Object.getPrototypeOf(value);
+  if (value === null || "SS" in value || "NS" in value || "BS" in value) return false;
+  const prototype = Object.getPrototypeOf(value);
   return (prototype === Object.prototype || prototype === Array.prototype) && Object.values(value).every(isPlainData);
 }
 

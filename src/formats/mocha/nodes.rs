@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 
 use super::modules::{Frame, Module, Modules};
@@ -26,7 +26,18 @@ struct Turn {
     /// Of the call that built its request.
     stack: String,
     /// The step's own key, a native key that it becomes, and that key's value.
+    #[serde(deserialize_with = "with_json_parsed")]
     entries: Vec<(String, String, Value)>,
+}
+
+fn with_json_parsed<'de, D: Deserializer<'de>>(entries: D) -> Result<Vec<(String, String, Value)>, D::Error> {
+    let mut entries = Vec::<(String, String, Value)>::deserialize(entries)?;
+    for (_, _, value) in &mut entries {
+        if let Some(text) = value["$json"].as_str() {
+            *value = Value::from_iter([("$data", text.parse::<Value>().map_err(de::Error::custom)?)]);
+        }
+    }
+    Ok(entries)
 }
 
 /// Where a step is written.
@@ -129,7 +140,7 @@ fn node(span: Span, value: &Value) -> Node {
     };
     match map.iter().next().map(|(key, value)| (key.as_str(), value)) {
         Some(("$data", data)) => Node::from_value(span, data),
-        Some(("$json", Value::String(text))) => Node::from_value(span, &text.parse().unwrap_or_default()),
+
         Some(("$variable", Value::String(name))) => Node::scalar(span, &format!("${{{name}}}"), Style::Quoted),
         Some(("$fields", Value::Object(fields))) => {
             let entries = fields.iter().map(|(key, value)| (Node::scalar(span, key, Style::Data), node(span, value)));

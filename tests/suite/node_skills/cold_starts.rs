@@ -71,7 +71,7 @@ fn a_top_level_draws_random_numbers_from_each_cases_seed() {
 }
 
 #[test]
-fn a_replayed_top_level_still_meets_the_memory_limit() {
+fn a_top_level_that_other_cases_replay_still_meets_a_lower_memory_limit() {
     let folder = skill("const room = new Uint8Array(40 << 20);", "'a'");
     write_cases(&folder, &[("{}", "says: a"), ("{}", "says: a"), ("{ limits: { memory: 32MiB } }", "says: a")]);
     folder.test("skill", &["cases.yaml", "--jobs", "1"]).fails(&["memory limit of 32 MiB", "8 passed, 4 failed"]);

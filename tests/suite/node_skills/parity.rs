@@ -29,6 +29,15 @@ fn libraries_and_node_apis_answer_as_on_node() {
 }
 
 #[test]
+fn what_the_sdk_refuses_is_never_sent() {
+    let skill = "tests/skills/node/libraries";
+    let mut cases: Value = serde_json::from_str(&recorded(skill, "Refused")).unwrap();
+    assert_eq!(cases.to_string().matches("InvalidParameterType").count(), 4);
+    cases["cases"][0]["turns"][0]["calls"] = serde_json::json!([{ "operation": "PutItem", "count": 0 }]);
+    run(skill, &cases.to_string()).passes(1);
+}
+
+#[test]
 fn the_first_kit_answers_as_on_node() {
     let skill = "tests/skills/node/legacy";
     let cases = recorded(skill, "Visit Visit");

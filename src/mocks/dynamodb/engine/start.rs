@@ -1,8 +1,8 @@
 //! An engine that holds a case's declared tables, and nothing else.
 //!
 //! Setting up SQLite and seeding a table take longer than most cases. So a thread keeps its engine, with a copy of the
-//! database as the last case got it. The next case's database is that copy, page for page, with any tables that it
-//! declares differently made anew.
+//! database as the last case got it. The next case's database is that copy, with any tables that it declares
+//! differently made anew.
 
 use std::cell::Cell;
 use std::collections::HashMap;

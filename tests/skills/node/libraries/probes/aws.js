@@ -111,3 +111,10 @@ exports.S3V3 = async () => {
     await getSignedUrl(s3, new GetObjectCommand({ Bucket, Key: 'song.mp3' }), { expiresIn: 60, signingDate }),
   ];
 };
+
+exports.Refused = async () => {
+  const client = new AWS.DynamoDB.DocumentClient();
+  const values = [client.createSet(['a', 1]), client.createSet(['a', {}]), new String('a'), new Boolean(true)];
+  const put = (value) => attempt(() => client.put({ TableName, Item: { id: 'v2', value } }).promise(), ['code']);
+  return Promise.all(values.map(put));
+};
