@@ -23,22 +23,25 @@ pub fn in_order<'a, T: Sync, R: Send, B: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     deliver: impl FnMut(&'a T, &R) -> ControlFlow<B> + Send,
 ) -> ControlFlow<B> {
+    let workers = jobs.get().min(items.len()).max(1);
     let queue = Mutex::new(Queue {
         taken: 0,
         delivered: 0,
         waiting: BTreeMap::new(),
+        spent: (0..workers).map(|_| Vec::new()).collect(),
         deliver,
         flow: ControlFlow::Continue(()),
         held_back: 0,
     });
     let moved_on = Condvar::new();
-    let worker = || {
+    let worker = |number: usize| {
         let _guard = EndOnPanic;
         let mut finished = None;
         loop {
             let mut queue: MutexGuard<_> = queue.lock().unwrap_or_else(PoisonError::into_inner);
             // Whoever finishes the next item delivers it, since waking a thread for that would cost more than a case.
-            let spent = queue.hand_over(items, finished.take());
+            queue.hand_over(items, finished.take());
+            let spent = std::mem::take(&mut queue.spent[number]);
             if queue.held_back > 0 {
                 moved_on.notify_all();
             }
@@ -52,15 +55,15 @@ pub fn in_order<'a, T: Sync, R: Send, B: Send>(
             queue.taken += 1;
             drop(queue);
             drop(spent);
-            finished = Some((position, work(item)));
+            finished = Some((position, (number, work(item))));
         }
     };
     thread::scope(|scope| {
-        for _ in 1..jobs.get().min(items.len()) {
+        for number in 1..workers {
             // Where the system has no more threads to give, fewer do the same work.
-            let _ = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, worker);
+            let _ = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn_scoped(scope, move || worker(number));
         }
-        worker();
+        worker(0);
     });
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).flow
 }
@@ -68,28 +71,29 @@ pub fn in_order<'a, T: Sync, R: Send, B: Send>(
 struct Queue<R, D, B> {
     taken: usize,
     delivered: usize,
-    waiting: BTreeMap<usize, R>,
+    /// By position, each with the number of its worker.
+    waiting: BTreeMap<usize, (usize, R)>,
+    /// For each worker, its delivered results. It frees them itself, outside the lock: memory that another thread has
+    /// freed is slower to use again.
+    spent: Vec<Vec<R>>,
     deliver: D,
     flow: ControlFlow<B>,
     held_back: usize,
 }
 
 impl<R, D, B> Queue<R, D, B> {
-    /// Gives back the delivered results, to be freed outside the lock.
-    fn hand_over<'a, T>(&mut self, items: &'a [T], finished: Option<(usize, R)>) -> Vec<R>
+    fn hand_over<'a, T>(&mut self, items: &'a [T], finished: Option<(usize, (usize, R))>)
     where
         D: FnMut(&'a T, &R) -> ControlFlow<B>,
     {
         self.waiting.extend(finished);
-        let mut spent = Vec::new();
         while self.flow.is_continue()
-            && let Some(result) = self.waiting.remove(&self.delivered)
+            && let Some((worker, result)) = self.waiting.remove(&self.delivered)
         {
             self.flow = (self.deliver)(&items[self.delivered], &result);
             self.delivered += 1;
-            spent.push(result);
+            self.spent[worker].push(result);
         }
-        spent
     }
 }
 
