@@ -47,7 +47,6 @@ pub struct Recording {
     cpu_time: Duration,
 }
 
-#[derive(Clone)]
 enum Start {
     /// With the time that it has taken so far.
     Run(Duration),
@@ -108,7 +107,6 @@ impl ColdStarts {
 
     fn record(&self, launch: &Launch) -> Option<Recording> {
         let (sealed, before) = (self.sealed().ok()?, snapshot::initial_memory(&self.original).ok()?);
-
         let launch = Launch { mocks: SharedMocks::new(Setup::default()), ..launch.clone() };
         let recorded = Guest::new(sealed.engine(), self.files.clone(), &launch).run(async |Guest { store, .. }| {
             let instance = sealed.instantiate_async(&mut *store).await?;

@@ -18,6 +18,7 @@ mod split;
 mod state;
 mod wasi;
 mod wasi_http;
+pub mod wasm;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

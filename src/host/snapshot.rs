@@ -16,14 +16,11 @@ use wasmtime::component::Instance;
 use super::component::{self, Linked};
 use super::guest::Guest;
 use super::memory::{self, PAGE_BYTES};
-pub use super::split::sections;
 use super::state::State;
+use super::wasm::{HEADER_BYTES, MODULE, first_section, sections};
 use super::{Launch, Limits};
 use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
-
-const HEADER_BYTES: usize = 8;
-const CORE_MODULE_SECTION: u8 = 1;
 
 /// A running instance of a linked component, with a fixed clock and seed and no environment.
 pub struct Workbench {
@@ -34,7 +31,7 @@ pub struct Workbench {
 
 /// The component with this as its initial memory, which its first core module defines.
 pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
-    let module = memory_module(component)?;
+    let module = first_section(component, MODULE)?;
     // All of the new module but the memory's bytes, which are many and are copied only once.
     let mut head = module[..HEADER_BYTES].to_vec();
     for section in sections(module)? {
@@ -71,13 +68,8 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
 
 /// What [`assemble`] was given.
 pub fn initial_memory(component: &[u8]) -> Result<&[u8]> {
-    let data = sections(memory_module(component)?)?.pop().context("its module is empty")?.data;
+    let data = first_section(first_section(component, MODULE)?, SectionId::Data as u8)?;
     Ok(DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??.data)
-}
-
-fn memory_module(component: &[u8]) -> Result<&[u8]> {
-    let module = sections(component)?.into_iter().find(|section| section.id == CORE_MODULE_SECTION);
-    Ok(module.context("it has no module")?.data)
 }
 
 impl Workbench {

@@ -53,6 +53,7 @@ const steps = {
         // A file that is never loaded may hold anything.
       }
     }
+    makeRoom();
   },
 
   /** A trial of the top level, after the snapshot. It reports the faults that no case's settings could mend. */
@@ -86,7 +87,6 @@ export function prepare(text) {
   node.runJobs();
   forgetTasks();
   if (step.step === "libraries") settleHeap();
-  if (step.step === "skill") makeRoom();
   forgetSeed();
   forgetOrigin();
   return JSON.stringify(result ?? null);

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use wasm_encoder::reencode::{self, Reencode, ReencodeComponent, RoundtripReencoder};
 use wasm_encoder::{
-    Alias, CanonicalFunctionSection, CodeSection, Component, ComponentAliasSection, ComponentSectionId, ExportKind,
-    ExportSection, Function, FunctionSection, InstanceSection, MemorySection, Module, ModuleArg, ModuleSection,
-    TableSection,
+    Alias, CanonicalFunctionSection, CodeSection, Component, ComponentAliasSection, ExportKind, ExportSection,
+    Function, FunctionSection, InstanceSection, MemorySection, Module, ModuleArg, ModuleSection, TableSection,
 };
 use wasmparser::{BinaryReader, CanonicalFunction, ComponentAlias, SectionLimited};
 
@@ -18,13 +17,8 @@ use super::access;
 use super::code::{self, BASE, Code, ENTRIES, HOST, MEMORY};
 use super::program::Program;
 use crate::host::memory::SCRATCH_END;
-use crate::host::snapshot::{self, sections};
-
-const CUSTOM: u8 = ComponentSectionId::CoreCustom as u8;
-const MODULE: u8 = ComponentSectionId::CoreModule as u8;
-const INSTANCE: u8 = ComponentSectionId::CoreInstance as u8;
-const ALIAS: u8 = ComponentSectionId::Alias as u8;
-const CANONICAL: u8 = ComponentSectionId::CanonicalFunction as u8;
+use crate::host::snapshot;
+use crate::host::wasm::{ALIAS, CANONICAL, CORE_INSTANCE, CUSTOM, MODULE, sections};
 
 impl Program<'_> {
     pub fn link(&self) -> Result<Vec<u8>> {
@@ -65,7 +59,7 @@ impl Program<'_> {
         for section in sections(self.component)? {
             let reader = BinaryReader::new(section.data, 0);
             match section.id {
-                CUSTOM | MODULE | INSTANCE => {}
+                CUSTOM | MODULE | CORE_INSTANCE => {}
                 ALIAS => {
                     let mut kept = ComponentAliasSection::new();
                     for alias in SectionLimited::new(reader)? {

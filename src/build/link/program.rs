@@ -5,14 +5,14 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
-use wasm_encoder::{ComponentSectionId, FuncType, GlobalType, ValType};
+use wasm_encoder::{FuncType, GlobalType, ValType};
 use wasmparser::{
     BinaryReader, CanonicalFunction, ComponentAlias, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind,
     FunctionBody, KnownCustom, Name, Operator, Parser, Payload, SectionLimited, TypeRef,
 };
 
 use crate::host::memory::PAGE_BYTES;
-use crate::host::snapshot::sections;
+use crate::host::wasm::{ALIAS, CANONICAL, CORE_INSTANCE, MODULE, sections};
 
 /// Functions, globals and tables are named by their positions in these lists.
 #[derive(Default)]
@@ -69,9 +69,9 @@ impl<'a> Program<'a> {
         let (mut modules, mut instances) = (Vec::new(), Vec::<Exports>::new());
         for section in sections(component)? {
             let reader = BinaryReader::new(section.data, 0);
-            if section.id == ComponentSectionId::CoreModule as u8 {
+            if section.id == MODULE {
                 modules.push(section.data);
-            } else if section.id == ComponentSectionId::CoreInstance as u8 {
+            } else if section.id == CORE_INSTANCE {
                 for instance in SectionLimited::new(reader)? {
                     let exports = match instance? {
                         wasmparser::Instance::Instantiate { module_index, args } => {
@@ -84,13 +84,13 @@ impl<'a> Program<'a> {
                     };
                     instances.push(exports);
                 }
-            } else if section.id == ComponentSectionId::Alias as u8 {
+            } else if section.id == ALIAS {
                 for alias in SectionLimited::new(reader)? {
                     if let ComponentAlias::CoreInstanceExport { instance_index, name, .. } = alias? {
                         program.root.add(instances[instance_index as usize][name]);
                     }
                 }
-            } else if section.id == ComponentSectionId::CanonicalFunction as u8 {
+            } else if section.id == CANONICAL {
                 for function in SectionLimited::new(reader)? {
                     if !matches!(function?, CanonicalFunction::Lift { .. }) {
                         let function = push(&mut program.functions, Function::default());

@@ -13,11 +13,10 @@ use super::{Contents, install, promises, sandbox_path};
 use crate::build::link::Program;
 use crate::build::{RUNTIME, WIT, Workshop, tool};
 use crate::cache;
-use crate::host::{files, snapshot};
+use crate::host::{files, wasm};
 
 /// Raise this when the Rust side of the build changes what it makes.
 const RECIPE: &str = "2";
-const COMPONENT_SECTION: u8 = 4;
 
 pub struct Tools {
     /// Differs whenever the runtime does.
@@ -71,8 +70,7 @@ fn make_runtime(folder: &Path, glue: &[&File], workshop: &Workshop) -> Result<()
 
     // componentize-qjs wraps the engine in a component that only fills one import, which the host can do for less.
     let wrapped = fs::read(work.join("engine.wasm"))?;
-    let engine = snapshot::sections(&wrapped)?.into_iter().find(|section| section.id == COMPONENT_SECTION);
-    let mut engine = Program::read(engine.context("the engine is missing")?.data)?;
+    let mut engine = Program::read(wasm::first_section(&wrapped, wasm::COMPONENT).context("the engine is missing")?)?;
     promises::expose(&mut engine)?;
     fs::write(folder.join("runtime.wasm"), engine.link()?)?;
 

@@ -140,7 +140,6 @@ fn node(span: Span, value: &Value) -> Node {
     };
     match map.iter().next().map(|(key, value)| (key.as_str(), value)) {
         Some(("$data", data)) => Node::from_value(span, data),
-
         Some(("$variable", Value::String(name))) => Node::scalar(span, &format!("${{{name}}}"), Style::Quoted),
         Some(("$fields", Value::Object(fields))) => {
             let entries = fields.iter().map(|(key, value)| (Node::scalar(span, key, Style::Data), node(span, value)));

@@ -3,28 +3,25 @@
 //! componentize-js keeps its snapshot inside the engine's module, so that module differs in every build although its
 //! code never does.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, ReencodeComponent, RoundtripReencoder};
 use wasm_encoder::{
-    Component, ComponentAliasSection, ComponentExportSection, ComponentInstanceSection, ComponentSectionId, ExportKind,
-    ExportSection, ImportSection, InstanceSection, MemoryType, Module, ModuleArg, ModuleSection, SectionId,
+    Component, ComponentAliasSection, ComponentExportSection, ComponentInstanceSection, ExportKind, ExportSection,
+    ImportSection, InstanceSection, MemoryType, Module, ModuleArg, ModuleSection, SectionId,
 };
 use wasmparser::{
     BinaryReader, ComponentAlias, ComponentOuterAliasKind, DataKind, Instance, Parser, Payload, SectionLimited, TypeRef,
 };
 
-use super::{COMPONENT, MODULE, code_bytes, sections};
+use super::code_bytes;
 use crate::host::files;
+use crate::host::wasm::{ALIAS, COMPONENT, CORE_INSTANCE, EXPORT, INSTANCE, MODULE, first_section, sections};
 
 /// Less than this is compiled too quickly to be worth a second instance in every case.
 const MIN_CODE_BYTES: usize = 2 << 20;
 const DATA: &str = "skill-sandbox-data";
 const MEMORY: &str = "memory";
 
-const CORE_INSTANCE: u8 = ComponentSectionId::CoreInstance as u8;
-const INSTANCE: u8 = ComponentSectionId::Instance as u8;
-const ALIAS: u8 = ComponentSectionId::Alias as u8;
-const EXPORT: u8 = ComponentSectionId::Export as u8;
 const IMPORTS: u8 = SectionId::Import as u8;
 const MEMORIES: u8 = SectionId::Memory as u8;
 const SEGMENT_COUNT: u8 = SectionId::DataCount as u8;
@@ -32,15 +29,14 @@ const SEGMENTS: u8 = SectionId::Data as u8;
 
 /// Fails unless the component's first module is a large one that has the only memory and is instantiated once.
 pub fn separate(component: &[u8]) -> Result<Vec<u8>> {
-    let root = sections(component)?;
-    let first = root.iter().find(|section| section.id == MODULE).context("there is no module")?.data;
+    let first = first_section(component, MODULE)?;
     ensure!(code_bytes(first)? >= MIN_CODE_BYTES, "the module is small");
     let (data, code) = divide(first)?;
 
     let mut separated = Component::new();
     separated.section(&ModuleSection(&data)).section(InstanceSection::new().instantiate(0, Vec::<(&str, _)>::new()));
     let mut shift = Shift { first_instantiated: 0 };
-    for section in root.iter().filter(|section| !files::is_archive(section)) {
+    for section in sections(component)?.iter().filter(|section| !files::is_archive(section)) {
         let reader = BinaryReader::new(section.data, 0);
         match section.id {
             MODULE if std::ptr::eq(section.data, first) => separated.section(&ModuleSection(&code)),

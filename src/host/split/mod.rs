@@ -10,24 +10,20 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
 use wasm_encoder::{
-    Alias, ComponentAliasSection, ComponentImportSection, ComponentOuterAliasKind, ComponentSection,
-    ComponentSectionId, ComponentTypeRef, CoreTypeSection, EntityType, ModuleType, RawSection,
+    Alias, ComponentAliasSection, ComponentImportSection, ComponentOuterAliasKind, ComponentSection, ComponentTypeRef,
+    CoreTypeSection, EntityType, ModuleType, RawSection,
 };
 use wasmparser::{BinaryReader, ExternalKind, Parser, Payload, TypeRef, Validator, WasmFeatures};
-
 use wasmtime::Module;
 use wasmtime::component::Linker;
 
 use super::files;
+use super::wasm::{ALIAS, COMPONENT, CORE_TYPE, HEADER_BYTES, MODULE, sections};
 
-pub const HEADER_BYTES: usize = 8;
 /// Each imported module costs a little at every instantiation, so small ones stay inside.
 const MIN_MODULE_BYTES: usize = 256 << 10;
 const MAX_DEPTH: u32 = 8;
 
-const MODULE: u8 = ComponentSectionId::CoreModule as u8;
-const COMPONENT: u8 = ComponentSectionId::Component as u8;
-const CORE_TYPE: u8 = ComponentSectionId::CoreType as u8;
 const CODE: u8 = wasm_encoder::SectionId::Code as u8;
 
 #[derive(Default)]
@@ -46,18 +42,6 @@ pub fn add_to_linker<T>(linker: &mut Linker<T>, modules: &[Module]) -> wasmtime:
 
 fn import_name(position: usize) -> String {
     format!("skill-sandbox-module{position}")
-}
-
-/// The id and the content of each section of a module or a component.
-pub fn sections(wasm: &[u8]) -> Result<Vec<RawSection<'_>>> {
-    let mut reader = BinaryReader::new(wasm.get(HEADER_BYTES..).context("it is not WebAssembly")?, 0);
-    let mut sections = Vec::new();
-    while !reader.eof() {
-        let id = reader.read_u8()?;
-        let length = reader.read_var_u32()?;
-        sections.push(RawSection { id, data: reader.read_bytes(length as usize)? });
-    }
-    Ok(sections)
 }
 
 pub fn code_bytes(module: &[u8]) -> Result<usize> {
@@ -142,7 +126,7 @@ impl<'a> Split<'a> {
 /// Whether a root without modules of its own gets some from an instance's exports.
 fn names_modules(root: &[RawSection]) -> Result<bool> {
     use wasmparser::{ComponentAlias, ComponentAliasSectionReader, ComponentExternalKind};
-    for section in root.iter().filter(|section| section.id == ComponentSectionId::Alias as u8) {
+    for section in root.iter().filter(|section| section.id == ALIAS) {
         for alias in ComponentAliasSectionReader::new(BinaryReader::new(section.data, 0))? {
             if matches!(alias?, ComponentAlias::InstanceExport { kind: ComponentExternalKind::Module, .. }) {
                 return Ok(true);

@@ -109,7 +109,7 @@ impl DynamoDb {
         answer
     }
 
-    /// Creates the tables that the request needs, and returns the first that has never existed.
+    /// Creates the tables that the request implies, where any table is accepted. Returns the first that has never existed.
     fn prepare<'r>(&mut self, request: &'r Request) -> Result<Option<&'r str>, String> {
         let accepts_any_table = self.accepts_any_table;
         let mut missing = None;

@@ -114,7 +114,7 @@ class Turn {
     this.#patchAsBuilt = envelopes.patch(built, owner.steps[0]?.request ?? built, owner.settings.grantsPermissions);
     for (const key of setup.allowsAnyKey ? [] : Object.keys(step)) {
       this.key = key;
-      if (key !== "request" && !Object.hasOwn(setup.rules, key)) refuseUnknown(key, Object.keys(setup.rules), "a step");
+      if (key !== "request") refuseUnknown(key, owner.keys, "a step");
     }
     for (const key of owner.keys) {
       if (step[key] === undefined) continue;
