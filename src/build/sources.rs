@@ -1,7 +1,8 @@
-//! A skill's own files: what would be deployed, without its libraries and its tools' leftovers.
+//! A skill's own files, in any language: what would be deployed, without its libraries and its tools' leftovers.
 
-use std::collections::BTreeMap;
-use std::fs::{self, Metadata};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,56 +11,102 @@ use blake3::Hash;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::cache;
+use crate::host::{files, wasm};
+use crate::secrets::files::is_tool_credential;
 
 /// Lambda's limit for a function's unzipped code.
 const MAX_BYTES: u64 = 250 << 20;
 const MAX_FILES: usize = 100_000;
-const SKIPPED_NAMES: [&str; 6] = [".git", ".hg", ".ask", ".aws-sam", "node_modules", "__pycache__"];
+const PACKAGE_FOLDER: &str = "node_modules";
+/// What tools leave in a project, and nobody deploys.
+const LEFTOVERS: [&str; 15] = [
+    ".ask",
+    ".aws-sam",
+    ".cache",
+    ".direnv",
+    ".git",
+    ".hg",
+    ".npm",
+    ".nyc_output",
+    ".pnpm-store",
+    ".serverless",
+    ".svn",
+    ".terraform",
+    ".tox",
+    ".yarn",
+    "__pycache__",
+];
 /// These mark a virtual environment and a tool's cache, whatever the folder is called.
-const SKIP_MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+const LEFTOVER_MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 /// A file this new could change again without changing its time stamp.
 const SETTLING: Duration = Duration::from_millis(20);
 
-/// By path below the folder, with `/` between the parts.
-pub struct Sources(pub BTreeMap<String, Source>);
+/// Names are paths below the skill's folder, with `/` between the parts.
+#[derive(Default)]
+pub struct Sources {
+    pub files: BTreeMap<String, Source>,
+    /// What is there but is never read: the logins of the developer's tools, and links that lead out of the folder.
+    pub withheld: BTreeSet<String>,
+    /// The `node_modules` folders that were met and not entered, in order of name.
+    pub package_folders: Vec<PathBuf>,
+}
 
 pub struct Source {
     pub path: PathBuf,
     metadata: Metadata,
 }
 
+enum Role {
+    Own,
+    Withheld,
+    Packages,
+    Leftover,
+}
+
 impl Sources {
-    /// Lists the files and reads none. `root` is canonical, and a link that leads out of it is left out.
+    /// Lists the files and reads none. `root` is canonical.
     pub fn walk(root: &Path) -> Result<Self> {
-        let (mut files, mut bytes) = (BTreeMap::new(), 0);
-        let entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-        for entry in entries.filter_entry(|entry| is_own(entry, root)) {
+        let (mut sources, mut bytes) = (Self::default(), 0);
+        let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
+        while let Some(entry) = entries.next() {
             let entry = match entry {
                 // A link that dangles or loops leads to no file.
                 Err(error) if error.path().is_some_and(Path::is_symlink) => continue,
                 entry => entry.context("cannot list the skill's files")?,
             };
-            let Some(name) = relative_name(entry.path(), root).filter(|_| entry.file_type().is_file()) else {
-                continue;
-            };
-            let metadata = fs::metadata(entry.path())?;
-            bytes += metadata.len();
-            files.insert(name, Source { path: entry.into_path(), metadata });
+            let Some(name) = relative_name(entry.path(), root) else { continue };
+            let role = role_of(&entry, &name, root);
+            if entry.file_type().is_dir() && !matches!(role, Role::Own) {
+                entries.skip_current_dir();
+            }
+            match role {
+                Role::Own if entry.file_type().is_file() => {
+                    let metadata = fs::metadata(entry.path())?;
+                    bytes += metadata.len();
+                    sources.files.insert(name, Source { path: entry.into_path(), metadata });
+                }
+                Role::Withheld => {
+                    sources.withheld.insert(name);
+                }
+                Role::Packages => sources.package_folders.push(entry.into_path()),
+                Role::Own | Role::Leftover => {}
+            }
             ensure!(
-                bytes <= MAX_BYTES && files.len() <= MAX_FILES,
+                bytes <= MAX_BYTES && sources.files.len() <= MAX_FILES,
                 "`{}` holds more than {} MiB or {MAX_FILES} files, which is too much for a skill\n\
                  hint: keep the skill's code in a folder of its own",
                 root.display(),
                 MAX_BYTES >> 20
             );
         }
-        Ok(Self(files))
+        sources.package_folders.sort();
+        Ok(sources)
     }
 
     /// Changes whenever a file is added, removed or edited.
     pub fn fingerprint(&self) -> Result<Hash> {
-        let mut parts = Vec::new();
-        for (name, source) in &self.0 {
+        let mut parts = Vec::from_iter(self.withheld.iter().cloned());
+        for (name, source) in &self.files {
             parts.extend([name.clone(), cache::fingerprint(&source.metadata)]);
             if source.metadata.modified()?.elapsed().is_ok_and(|age| age < SETTLING) {
                 parts.push(blake3::hash(&source.read()?).to_string());
@@ -68,9 +115,16 @@ impl Sources {
         Ok(cache::key(parts))
     }
 
-    /// The files' contents, by their paths below `mount`, ready for `host::files::pack`.
+    /// The files' contents by their paths below `mount`, with the withheld ones marked, ready for `files::pack`.
     pub fn read(&self, mount: &str) -> Result<BTreeMap<String, Vec<u8>>> {
-        self.0.iter().map(|(name, source)| Ok((format!("{mount}/{name}"), source.read()?))).collect()
+        let mut contents = BTreeMap::new();
+        for (name, source) in &self.files {
+            contents.insert(format!("{mount}/{name}"), source.read()?);
+        }
+        for name in &self.withheld {
+            files::withhold(&mut contents, &format!("{mount}/{name}"));
+        }
+        Ok(contents)
     }
 }
 
@@ -86,9 +140,32 @@ pub fn relative_name(path: &Path, root: &Path) -> Option<String> {
     Some(parts?.join("/"))
 }
 
-fn is_own(entry: &DirEntry, root: &Path) -> bool {
-    let path = entry.path();
-    let leads_out = entry.path_is_symlink() && !path.canonicalize().is_ok_and(|target| target.starts_with(root));
-    let marked = || entry.file_type().is_dir() && SKIP_MARKERS.iter().any(|marker| path.join(marker).exists());
-    !(leads_out || SKIPPED_NAMES.iter().any(|name| entry.file_name() == *name) || marked())
+fn role_of(entry: &DirEntry, name: &str, root: &Path) -> Role {
+    let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+    if is_folder && entry.file_name() == PACKAGE_FOLDER {
+        return Role::Packages;
+    }
+    let is_marked = is_folder && LEFTOVER_MARKERS.iter().any(|marker| path.join(marker).exists());
+    if is_marked || LEFTOVERS.iter().any(|leftover| entry.file_name() == *leftover) || is_built_skill(entry) {
+        return Role::Leftover;
+    }
+    // A folder of credentials is entered, so that each of its files is withheld by name.
+    if !is_folder && is_tool_credential(name) || entry.path_is_symlink() && !leads_to_own_file(path, root) {
+        return Role::Withheld;
+    }
+    Role::Own
+}
+
+fn leads_to_own_file(link: &Path, root: &Path) -> bool {
+    let Some(target) = link.canonicalize().ok().and_then(|target| relative_name(&target, root)) else { return false };
+    !is_tool_credential(&target) && !target.split('/').any(|part| LEFTOVERS.contains(&part))
+}
+
+/// `build` writes into the skill's folder by default, and each build would otherwise hold the last.
+fn is_built_skill(entry: &DirEntry) -> bool {
+    let mut header = [0; wasm::HEADER_BYTES];
+    entry.file_type().is_file()
+        && entry.path().extension().is_some_and(|extension| extension == "wasm")
+        && File::open(entry.path()).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && wasmparser::Parser::is_component(&header)
 }

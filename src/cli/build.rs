@@ -1,14 +1,15 @@
 //! `skill-sandbox build`.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::exit::{Exit, Stop};
+use super::explore::listed;
+use super::shareable::Shareable;
+use crate::atomic;
+use crate::build::{self, Project};
 use crate::cache::Cache;
-
 use crate::report::text::inert;
-use crate::{atomic, build};
 
 /// Compile a Rust, JavaScript, TypeScript or Python skill to a component
 #[derive(clap::Args)]
@@ -26,23 +27,29 @@ pub struct Args {
     /// The handler, as Lambda spells it (`src/app.handler`), or its name alone
     #[arg(long, value_name = "NAME")]
     handler: Option<String>,
+
+    /// Put this dotenv, credentials or hidden file into the component too; repeat it for several
+    #[arg(long, value_name = "PATH")]
+    include: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     if build::Language::of_file(&args.output).is_some() {
         return Err(Stop::usage(format!("`{}` is a name for source code, not for a component", args.output.display())));
     }
+    let root = Project::find(&args.source, args.handler.as_deref()).ok().map(|project| project.root);
     let cache = Cache::open();
 
     // What cannot be loaded is not worth writing.
     let (_, parts) = super::skill::load(&args.source, args.handler.as_deref(), &cache, 1)?;
-    let mut joined: Box<dyn Read> = Box::new(io::empty());
-    for part in parts {
-        joined = Box::new(joined.chain(File::open(part)?));
-    }
+    let Shareable { component, withheld } =
+        Shareable::join(&parts, root.as_deref(), &args.include).map_err(|error| Stop::usage(format!("{error:#}")))?;
     let output = args.output.display().to_string();
-    atomic::replace(&args.output, &mut joined)
+    atomic::write(&args.output, &component)
         .map_err(|error| Stop::usage(format!("cannot write `{output}`: {error}")))?;
+    if !withheld.is_empty() {
+        writeln!(io::stderr(), "left out {}; `--include` adds one", listed(&withheld))?;
+    }
     writeln!(io::stderr(), "wrote {}", inert(&output))?;
     Ok(Exit::Success)
 }

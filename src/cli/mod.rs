@@ -10,6 +10,7 @@ mod list;
 mod optimise;
 mod selection;
 mod serve;
+mod shareable;
 mod simulate;
 mod skill;
 mod talk;

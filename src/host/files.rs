@@ -11,6 +11,8 @@ use wasm_encoder::{CustomSection, Encode, RawSection};
 use wasmparser::BinaryReader;
 
 const SECTION: &str = "skill-sandbox.files";
+/// Before a path, it names the mark of a withheld file. No guest sees the mark, since it does not start with `/`.
+const WITHHELD: &str = "withheld:";
 const COMPONENT_HEADER_BYTES: usize = 8;
 
 /// Paths are absolute, with `/` between their parts and no `.` or `..`. A later archive hides an earlier one's file.
@@ -45,6 +47,30 @@ pub fn pack<C: AsRef<[u8]>>(files: &BTreeMap<String, C>) -> Result<Vec<u8>> {
     Ok(section)
 }
 
+/// The files of an archive. `None` for any other section.
+pub fn unpack<'a>(section: &RawSection<'a>) -> Option<BTreeMap<&'a str, &'a [u8]>> {
+    if !is_archive(section) {
+        return None;
+    }
+    let mut reader = BinaryReader::new(section.data, 0);
+    reader.read_string().ok()?;
+    let data = reader.read_bytes(reader.bytes_remaining()).ok()?;
+    let files =
+        (0..).map_while(|position| Some((str::from_utf8(field(data, position, 0)?).ok()?, field(data, position, 1)?)));
+    Some(files.collect())
+}
+
+/// Empties a file and marks it. It stays in its folder, so that a skill that looks before it reads still reads.
+pub fn withhold<C: Default>(files: &mut BTreeMap<String, C>, path: &str) {
+    files.insert(path.to_owned(), C::default());
+    files.insert(format!("{WITHHELD}{path}"), C::default());
+}
+
+/// The path that an archive's entry marks as withheld, if it is such a mark.
+pub fn withheld_path(entry: &str) -> Option<&str> {
+    entry.strip_prefix(WITHHELD)
+}
+
 pub(super) fn is_archive(section: &RawSection) -> bool {
     section.id == 0 && BinaryReader::new(section.data, 0).read_string().is_ok_and(|name| name == SECTION)
 }
@@ -73,6 +99,14 @@ impl Files {
             let position = archive.first_from(path);
             (archive.name(position)? == path).then(|| archive.content(position))?
         })
+    }
+
+    /// Whether this is a withheld file, or lies behind a withheld link. To open it must fail the case.
+    pub fn is_withheld(&self, path: &str) -> bool {
+        self.0
+            .iter()
+            .flat_map(|archive| archive.below(WITHHELD))
+            .any(|withheld| path.strip_prefix(withheld).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {
@@ -108,30 +142,30 @@ fn folder_prefix(path: &str) -> String {
     format!("{}/", path.trim_end_matches('/'))
 }
 
-/// It comes from a user's file, so every offset is checked.
+fn number(archive: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*archive.get(at..)?.first_chunk()?) as usize)
+}
+
+/// A file's name (0) or content (1). An archive comes from a user's file, so every offset is checked.
+fn field(archive: &[u8], position: usize, field: usize) -> Option<&[u8]> {
+    let at = (position < number(archive, 0)?).then_some(4 + 16 * position + 8 * field)?;
+    archive.get(number(archive, at)?..)?.get(..number(archive, at + 4)?)
+}
+
 #[derive(Debug)]
 struct Archive(Bytes);
 
 impl Archive {
-    fn number(&self, at: usize) -> Option<usize> {
-        Some(u32::from_le_bytes(*self.0.get(at..)?.first_chunk()?) as usize)
-    }
-
     fn len(&self) -> usize {
-        self.number(0).unwrap_or(0)
-    }
-
-    fn field(&self, position: usize, field: usize) -> Option<&[u8]> {
-        let at = (position < self.len()).then_some(4 + 16 * position + 8 * field)?;
-        self.0.get(self.number(at)?..)?.get(..self.number(at + 4)?)
+        number(&self.0, 0).unwrap_or(0)
     }
 
     fn name(&self, position: usize) -> Option<&str> {
-        str::from_utf8(self.field(position, 0)?).ok()
+        str::from_utf8(field(&self.0, position, 0)?).ok()
     }
 
     fn content(&self, position: usize) -> Option<Bytes> {
-        self.field(position, 1).map(|content| self.0.slice_ref(content))
+        field(&self.0, position, 1).map(|content| self.0.slice_ref(content))
     }
 
     /// The position of the first name that does not sort before this one.
@@ -139,7 +173,7 @@ impl Archive {
         let (mut low, mut high) = (0, self.len());
         while low < high {
             let middle = low.midpoint(high);
-            if self.field(middle, 0).is_some_and(|other| other < name.as_bytes()) {
+            if field(&self.0, middle, 0).is_some_and(|other| other < name.as_bytes()) {
                 low = middle + 1;
             } else {
                 high = middle;

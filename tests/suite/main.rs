@@ -31,3 +31,4 @@ mod support;
 mod test_options;
 mod toolchains;
 mod utterances;
+mod withheld_files;

@@ -23,7 +23,7 @@ fn tool(name: &str) -> Command {
 }
 
 /// A project whose virtual environment is that of the tests.
-fn project(files: &[(&str, &str)]) -> Folder {
+pub fn project(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::new(files);
     symlink(environment(), folder.path(".venv")).unwrap();
     folder

@@ -73,7 +73,7 @@ impl Libraries {
         let environment = environment_near(root).or_else(active);
         let installed = match &environment {
             Some(environment) => Some(site_packages(environment)?),
-            None if declares && !vendored.0.keys().any(|name| is_record(name)) => {
+            None if declares && !vendored.files.keys().any(|name| is_record(name)) => {
                 pip::install_requirements(&requirements, workshop)?
             }
             None => None,
@@ -104,7 +104,7 @@ impl Libraries {
 
     fn read(&self, wanted: impl Fn(&str) -> bool) -> Result<Contents> {
         let mut files = Contents::new();
-        for (name, source) in self.vendored.0.iter().filter(|(name, _)| wanted(package_of(name))) {
+        for (name, source) in self.vendored.files.iter().filter(|(name, _)| wanted(package_of(name))) {
             files.insert(name.clone(), source.read()?);
         }
         for site in self.installed.iter().chain([&self.provided]) {
@@ -145,12 +145,13 @@ fn installed_files(site: &Path) -> Result<Vec<PathBuf>> {
 
 fn take_vendored(sources: &mut Sources) -> Result<Sources> {
     let mut packages: BTreeSet<String> = PRELOADED.map(str::to_owned).into();
-    for (_, record) in sources.0.iter().filter(|(name, _)| is_record(name)) {
+    for (_, record) in sources.files.iter().filter(|(name, _)| is_record(name)) {
         let record = record.read()?;
         let paths = String::from_utf8_lossy(&record);
         packages.extend(paths.lines().filter_map(|line| line.split([',', '/']).next()).map(str::to_owned));
     }
-    Ok(Sources(sources.0.extract_if(.., |name, _| packages.contains(package_of(name))).collect()))
+    let files = sources.files.extract_if(.., |name, _| packages.contains(package_of(name))).collect();
+    Ok(Sources { files, ..Sources::default() })
 }
 
 /// The list of an installed distribution's files.

@@ -72,14 +72,14 @@ fn revision() -> String {
 /// The name under which Lambda would import the entry file.
 fn entry_module(project: &Project, sources: &Sources) -> Result<String> {
     let entry = match &project.entry {
-        Some(entry) => relative_name(entry, &project.root).filter(|name| sources.0.contains_key(name)),
+        Some(entry) => relative_name(entry, &project.root).filter(|name| sources.files.contains_key(name)),
         None => {
-            let top_level = sources.0.keys().filter(|name| name.ends_with(".py") && !name.contains('/'));
+            let top_level = sources.files.keys().filter(|name| name.ends_with(".py") && !name.contains('/'));
             let only = match top_level.collect::<Vec<_>>()[..] {
                 [only] => Some(only.as_str()),
                 _ => None,
             };
-            USUAL_ENTRIES.into_iter().find(|name| sources.0.contains_key(*name)).or(only).map(str::to_owned)
+            USUAL_ENTRIES.into_iter().find(|name| sources.files.contains_key(*name)).or(only).map(str::to_owned)
         }
     };
     let module = entry.as_deref().and_then(|entry| entry.strip_suffix(".py")).with_context(|| {

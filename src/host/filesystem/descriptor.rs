@@ -35,6 +35,19 @@ struct Open {
 }
 
 impl State {
+    /// Whether this absolute path is withheld. If so the turn fails, whatever the skill makes of its error.
+    pub fn refuses_withheld(&self, path: &str) -> bool {
+        if !self.files.is_withheld(path) {
+            return false;
+        }
+        let name = path.strip_prefix("/var/task/").unwrap_or(path);
+        let message = format!("the skill read `{name}`, which was left out because it may hold secrets");
+        let hint =
+            format!("set its values under `given.env`, or test what `skill-sandbox build --include {name}` writes");
+        self.mocks.lock().journal.problem(message, Some(hint));
+        true
+    }
+
     fn tree(&mut self) -> Tree<'_> {
         Tree { files: &self.files, scratch: &mut self.scratch, now: self.clock.since_epoch() }
     }
@@ -65,6 +78,9 @@ impl State {
 
     fn look_at(&mut self, folder: &Handle, path: &str) -> FsResult<Open> {
         let path = self.path_at(folder, path)?;
+        if self.tree().find(&path).is_none() && self.refuses_withheld(&path) {
+            return Err(ErrorCode::Access.into());
+        }
         Ok(Open { node: self.tree().get(&path)?, path, flags: DescriptorFlags::empty() })
     }
 
@@ -152,6 +168,9 @@ impl types::HostDescriptor for State {
         flags: DescriptorFlags,
     ) -> FsResult<Handle> {
         let path = self.path_at(&folder, &path)?;
+        if self.refuses_withheld(&path) {
+            return Err(ErrorCode::Access.into());
+        }
         let mut tree = self.tree();
         let writes = flags.contains(DescriptorFlags::WRITE) || how.contains(OpenFlags::TRUNCATE);
         let node = match tree.find(&path) {

@@ -125,9 +125,12 @@ impl Tree<'_> {
     }
 
     fn expect_folder(&self, path: &str) -> FsResult<()> {
-        match self.get(path)? {
-            Node::Folder => Ok(()),
-            _ => Err(ErrorCode::NotDirectory.into()),
+        match self.find(path) {
+            Some(Node::Folder) => Ok(()),
+            // It may be a link to a folder. Whoever goes on to use the path is refused by name.
+            _ if self.files.is_withheld(path) => Ok(()),
+            Some(_) => Err(ErrorCode::NotDirectory.into()),
+            None => Err(ErrorCode::NoEntry.into()),
         }
     }
 }

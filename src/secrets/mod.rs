@@ -1,5 +1,7 @@
 //! Keeps the user's access token out of whatever is printed or written.
 
+pub mod files;
+
 use serde_json::Value;
 
 use crate::case::Given;

@@ -1,0 +1,126 @@
+//! A built skill as one file that can be passed on, because the files that hold secrets are taken out of it.
+//!
+//! Only archives are searched. So a builder keeps a skill's files out of its snapshots, and names whatever it derives
+//! from one, such as bytecode, by a path that ends in that file's own.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wasm_encoder::Encode;
+
+use crate::case::relocate::{real, relative};
+use crate::host::{files, wasm};
+use crate::secrets::files::{is_dotenv, is_private, is_tool_credential};
+
+const TASK: &str = "/var/task/";
+
+pub struct Shareable {
+    pub component: Vec<u8>,
+    /// The names of the skill's own files that were left out.
+    pub withheld: BTreeSet<String>,
+}
+
+struct Policy<'a> {
+    /// The skill's folder. A component that was given as it is has none.
+    root: Option<&'a Path>,
+    /// The files and folders that the user wants in, by their paths below `root`.
+    included: Vec<PathBuf>,
+}
+
+type Contents<'a> = BTreeMap<String, Cow<'a, [u8]>>;
+
+impl Shareable {
+    /// `parts` are as `build::build` gives them, and `include` as the user typed them.
+    pub fn join(parts: &[PathBuf], root: Option<&Path>, include: &[PathBuf]) -> Result<Self> {
+        let included = include.iter().map(|path| below(root, path)).collect::<Result<_>>()?;
+        let policy = Policy { root, included };
+        let mut joined = Vec::new();
+        for part in parts {
+            joined.extend(fs::read(part).with_context(|| format!("cannot read `{}`", part.display()))?);
+        }
+        let sections = wasm::sections(&joined)?;
+        let mut shareable = Self { component: joined[..wasm::HEADER_BYTES].to_vec(), withheld: BTreeSet::new() };
+        for section in sections {
+            if let Some(archive) = files::unpack(&section) {
+                let mut contents =
+                    archive.into_iter().map(|(path, content)| (path.to_owned(), content.into())).collect();
+                policy.apply(&mut contents)?;
+                let own = contents.keys().filter_map(|path| files::withheld_path(path)?.strip_prefix(TASK));
+                shareable.withheld.extend(own.filter(|name| !is_in_package(name)).map(str::to_owned));
+                shareable.component.extend(files::pack(&contents)?);
+            } else {
+                shareable.component.push(section.id);
+                section.data.encode(&mut shareable.component);
+            }
+        }
+        Ok(shareable)
+    }
+}
+
+impl Policy<'_> {
+    fn apply(&self, contents: &mut Contents) -> Result<()> {
+        for path in Vec::from_iter(contents.keys().cloned()) {
+            match files::withheld_path(&path) {
+                Some(withheld) => {
+                    if let Some(content) = self.read_included(withheld)? {
+                        contents.insert(withheld.to_owned(), content.into());
+                        contents.remove(&path);
+                    }
+                }
+                None if self.withholds(&path, &contents[&path]) => files::withhold(contents, &path),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that no build reads, if the user has named it.
+    fn read_included(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let (Some(root), Some(name)) = (self.root, path.strip_prefix(TASK)) else { return Ok(None) };
+        if !self.includes(name) {
+            return Ok(None);
+        }
+        fs::read(root.join(name)).map(Some).with_context(|| format!("cannot include `{name}`"))
+    }
+
+    fn withholds(&self, path: &str, content: &[u8]) -> bool {
+        let name = path.split_once(TASK).map(|(_, name)| name);
+        match name {
+            Some(name) if self.includes(name) => false,
+            Some(name) if !is_in_package(name) => is_private(name, content) || self.links_to_private(name, content),
+            // Libraries need their hidden folders, and the keys of their own tests are no secret.
+            _ => is_dotenv(path) || is_tool_credential(path),
+        }
+    }
+
+    fn includes(&self, name: &str) -> bool {
+        self.included.iter().any(|included| Path::new(name).starts_with(included))
+    }
+
+    fn links_to_private(&self, name: &str, content: &[u8]) -> bool {
+        let Some(root) = self.root else { return false };
+        let Ok(target) = root.join(name).canonicalize() else { return false };
+        target != root.join(name) && is_private(&relative(&target, root), content)
+    }
+}
+
+fn is_in_package(name: &str) -> bool {
+    name.split('/').any(|part| part == "node_modules")
+}
+
+/// The user may give the path from the skill's folder, as a failure shows it, or from the current one.
+fn below(root: Option<&Path>, path: &Path) -> Result<PathBuf> {
+    let root = root.context("`--include` needs the skill's source")?;
+    let find = |candidate: PathBuf| {
+        candidate.symlink_metadata().ok()?;
+        // Its last part may be a link, which is known by its own name.
+        let absolute = real(candidate.parent()?).join(candidate.file_name()?);
+        Some(absolute.strip_prefix(root).ok()?.to_owned())
+    };
+    find(root.join(path))
+        .or_else(|| find(path.to_owned()))
+        .with_context(|| format!("cannot include `{}`: it is not in `{}`", path.display(), root.display()))
+}

@@ -1,0 +1,86 @@
+//! What `build` keeps out of a component, and what a skill that wants it is told.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::python_skills::project;
+use crate::support::Folder;
+
+const READER: &str = "
+import os
+def lambda_handler(event, context):
+    name = os.environ['NAME']
+    try:
+        text = open(name).read() if os.path.isfile(name) else 'absent'
+    except OSError:
+        text = 'caught'
+    return {'version': '1.0', 'response': {'outputSpeech': {'type': 'PlainText', 'text': text}}}
+";
+const PRIVATE: [(&str, &str); 9] = [
+    (".aws/credentials", "PLANTED"),
+    (".netrc", "PLANTED"),
+    (".npmrc", "PLANTED"),
+    (".env", "PLANTED"),
+    ("config/production.env", "PLANTED"),
+    (".vscode/launch.json", "PLANTED"),
+    ("google-credentials.json", "PLANTED"),
+    ("signing.pem", "-----BEGIN PRIVATE KEY-----\nPLANTED"),
+    ("sub/skill-sandbox.yaml", "given: { user: { accessToken: PLANTED } }"),
+];
+
+fn with_private_files(folder: Folder) -> Folder {
+    for (name, content) in PRIVATE {
+        folder.write(&format!("skill/{name}"), content);
+    }
+    folder.write("skill/words.txt", "public");
+    folder.write("outside/key.txt", "PLANTED");
+    symlink(".env", folder.path("skill/alias.txt")).unwrap();
+    symlink("../outside", folder.path("skill/linked")).unwrap();
+    folder
+}
+
+fn write_case(folder: &Folder, name: &str, says: &str) {
+    let case = format!("given: {{ env: {{ NAME: {name} }} }}\nturns: [{{ request: LaunchRequest, says: {says} }}]");
+    folder.write("case.yaml", case);
+}
+
+fn holds_planted(folder: &Folder, name: &str) -> bool {
+    String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).contains("PLANTED")
+}
+
+#[test]
+fn a_built_python_skill_holds_no_secret_and_fails_by_name_when_it_reads_one() {
+    let folder = with_private_files(project(&[("skill/lambda_function.py", READER)]));
+    folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out .aws/credentials, .env, "]);
+    assert!(!holds_planted(&folder, "out.wasm"));
+    write_case(&folder, "words.txt", "public");
+    folder.test("out.wasm", &["case.yaml"]).passes(1);
+    for name in [".env", ".aws/credentials", "signing.pem", "alias.txt", "linked/key.txt"] {
+        write_case(&folder, name, "[caught, absent]");
+        folder.test("out.wasm", &["case.yaml"]).fails(&[&format!("the skill read `{name}`, which was left out")]);
+    }
+}
+
+#[test]
+fn source_reads_its_dotenv_file_and_a_build_does_when_it_is_named() {
+    let folder = with_private_files(project(&[("skill/lambda_function.py", READER)]));
+    write_case(&folder, ".env", "PLANTED");
+    folder.test("skill", &["case.yaml"]).passes(1);
+    folder.run(&["build", "skill", "--include", ".env", "--include", "skill/.aws"]).exits(0, &[]);
+    folder.test("skill.wasm", &["case.yaml"]).passes(1);
+    write_case(&folder, ".aws/credentials", "PLANTED");
+    folder.test("skill.wasm", &["case.yaml"]).passes(1);
+    folder.test("skill", &["case.yaml"]).fails(&["the skill read `.aws/credentials`"]);
+    write_case(&folder, ".netrc", "caught");
+    folder.test("skill.wasm", &["case.yaml"]).fails(&["the skill read `.netrc`"]);
+    folder.run(&["build", "skill", "--include", ".evn"]).exits(2, &["cannot include `.evn`"]);
+}
+
+#[test]
+fn a_built_node_skill_holds_no_secret_even_if_its_top_level_reads_one() {
+    let source = "try { exports.key = require('fs').readFileSync('.env', 'utf8'); } catch {}\n\
+                  exports.handler = async () => ({ response: {} });";
+    let folder = with_private_files(Folder::new(&[("skill/index.js", source)]));
+    folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
+    assert!(!holds_planted(&folder, "out.wasm"));
+}
