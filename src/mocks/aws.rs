@@ -8,8 +8,11 @@ pub const STORAGE_LIMIT: usize = 256 << 20;
 /// The same on every response, so that transcripts repeat.
 pub const REQUEST_ID: &str = "SKILLSANDBOX0000";
 
-/// The labels of the host before AWS's domain: `["dynamodb", "eu-west-1"]`. None for any other host.
+/// The labels of the host before AWS's domain: `["dynamodb", "eu-west-1"]`. None for any other host or port.
 pub fn service_labels(url: &Url) -> Vec<&str> {
+    if url.port().is_some() {
+        return Vec::new();
+    }
     let host = url.host_str().unwrap_or_default();
     let domains = [".amazonaws.com", ".amazonaws.com.cn", ".api.aws"];
     let service = domains.iter().find_map(|domain| host.strip_suffix(domain));

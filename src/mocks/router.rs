@@ -12,10 +12,14 @@ use super::{Delayed, LimitExceeded, Mocks, dynamodb, s3, services, stubs};
 /// A response, or why the skill gets none.
 pub type Routed = Delayed<Result<HttpResponse, String>>;
 
+const MISDIRECTED: &str = "only AWS's own hosts reach an AWS mock, since Lambda would reach no other; \
+                           remove the client's `endpoint`, or the variable that sets it";
+
 impl Mocks {
     pub fn route(&mut self, request: &HttpRequest) -> Result<Routed, LimitExceeded> {
-        // The header marks a call to DynamoDB wherever the skill points its client.
-        if let Some(operation) = dynamodb::operation_of(request) {
+        if dynamodb::is_endpoint(&request.url)
+            && let Some(operation) = dynamodb::operation_of(request)
+        {
             let body = String::from_utf8_lossy(&request.body);
             let Delayed { value, delay } = self.run_dynamodb(operation, &body, Some(request.url.to_string()))?;
             return Ok(Delayed { value: Ok(value.into_http()), delay });
@@ -90,7 +94,9 @@ impl Mocks {
         if let Some(routed) = stubbed(&self.turn_stubs, request) {
             return routed;
         }
-        let mut hint = stubs::stub_to_add(request);
+        // As with an endpoint that is left over from local development.
+        let is_misdirected = dynamodb::operation_of(request).is_some();
+        let mut hint = if is_misdirected { MISDIRECTED.to_owned() } else { stubs::stub_to_add(request) };
         let mocked = match call.service {
             Service::S3 => self.answer_s3(request, call, &mut hint),
             Service::Alexa => self.answer_service(request, call),

@@ -64,6 +64,16 @@ fn dynamodb_answers_over_http_too() {
 }
 
 #[test]
+fn a_call_for_dynamodb_to_another_host_fails_the_case() {
+    act(
+        "{ dynamodb: { Log: { items: [{ id: a }] } } }",
+        "{ http: { method: POST, url: 'http://localhost:8000/', headers: { X-Amz-Target: DynamoDB_20120810.Scan }, body: { TableName: Log } } }",
+        "shouldEndSession: true",
+    )
+    .fails(&["nothing answers POST http://localhost:8000/", "remove the client's `endpoint`"]);
+}
+
+#[test]
 fn one_clock_serves_the_import_wasi_and_the_timestamp() {
     let started = Instant::now();
     run_probe(

@@ -35,7 +35,8 @@ pub fn is_endpoint(url: &Url) -> bool {
     let labels = super::aws::service_labels(url);
     match labels.as_slice() {
         ["dynamodb" | "dynamodb-fips", region] => super::aws::is_region(region),
-        [_account, "ddb", region] => super::aws::is_region(region),
+        [_account, "ddb" | "ddb-fips", region] => super::aws::is_region(region),
+        [_private_link, "dynamodb", region, "vpce"] => super::aws::is_region(region),
         _ => false,
     }
 }

@@ -503,5 +503,5 @@ fn only_dynamodbs_hosts_are_its_endpoints() {
     assert!(is("dynamodb.eu-west-1.amazonaws.com") && is("123456789012.ddb.us-east-1.amazonaws.com"));
     assert!(is("dynamodb.us-east-1.api.aws") && is("dynamodb.cn-north-1.amazonaws.com.cn"));
     assert!(!is("dynamodb.example.com") && !is("streams.dynamodb.us-east-1.amazonaws.com"));
-    assert!(!is("dynamodb.s3.amazonaws.com"));
+    assert!(!is("dynamodb.s3.amazonaws.com") && !is("dynamodb.us-east-1.amazonaws.com:8000"));
 }

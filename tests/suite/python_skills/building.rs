@@ -124,3 +124,14 @@ fn a_boto3_from_before_the_sandboxs_python_still_stores_items() {
     ]);
     invoke(&folder, &[".", "--config", "settings.yaml"]).exits(0, &["1.9.216Decimal('7')"]);
 }
+
+#[test]
+fn a_leftover_local_endpoint_reaches_no_mock() {
+    let table = "boto3.resource('dynamodb', endpoint_url='http://localhost:8000').Table('Scores')";
+    let read = saying(&format!("str({table}.get_item(Key={{'id': 'a'}}))"));
+    let folder = project(&[
+        ("lambda_function.py", &format!("import boto3\ndef handler{read}")),
+        ("settings.yaml", "given: { persistence: { table: Scores } }"),
+    ]);
+    invoke(&folder, &[".", "--config", "settings.yaml"]).fails(&["nothing answers POST http://localhost:8000/"]);
+}
