@@ -11,6 +11,7 @@ pub mod document;
 pub mod explore;
 pub mod formats;
 pub mod host;
+pub mod js;
 pub mod locale;
 pub mod mocks;
 pub mod report;

@@ -1,0 +1,95 @@
+//! Turns one source file into JavaScript that an engine runs. No types are checked.
+
+use std::path::Path;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{AccessorProperty, Decorator, Program, Statement, TSModuleReference};
+use oxc::ast_visit::Visit;
+use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
+use oxc::span::Span;
+
+use super::{CompilerSettings, SourceMap, SyntaxFault, commonjs, nesting, outline, parse, typescript};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// The body of `function (exports, require, module, __filename, __dirname)`. A top-level `await` stays as it is,
+    /// so the function must be `async` for a file that has one.
+    CommonJs,
+    /// Imports and exports stay as they are.
+    Module,
+}
+
+#[derive(Clone, Debug)]
+pub struct Converted {
+    pub code: String,
+    pub map: SourceMap,
+}
+
+pub fn convert(path: &Path, text: &str, output: Output, settings: &CompilerSettings) -> Result<Converted, SyntaxFault> {
+    nesting::with_stack_for(text, || {
+        let allocator = Allocator::default();
+        let source_type = parse::source_type(path).with_module(output == Output::Module);
+        let mut program = parse::parse(&allocator, text, source_type)?;
+        program.hashbang = None;
+        let is_strict = program.has_use_strict_directive()
+            || program.body.iter().any(is_typescript_module_syntax)
+            || (source_type.is_typescript() && settings.is_always_strict);
+
+        let mut prelude = typescript::lower(&allocator, &mut program, path, settings)?.to_owned();
+        refuse_standard_decorators(&program)?;
+
+        let mut scoping = None;
+        if output == Output::CommonJs {
+            let is_module = source_type.is_module() || outline::of_program(&program).has_module_syntax;
+            let rewritten = commonjs::rewrite(&allocator, &mut program, is_module)?;
+            prelude += &rewritten.prelude;
+            scoping = Some(rewritten.scoping);
+            if is_module || is_strict {
+                prelude.insert_str(0, "'use strict';\n");
+            }
+        }
+
+        let options = CodegenOptions {
+            source_map_path: Some(path.to_owned()),
+            comments: CommentOptions::disabled(),
+            // Indentation would grow with the square of the depth.
+            indent_width: 0,
+            ..CodegenOptions::default()
+        };
+        let printed = Codegen::new().with_options(options).with_scoping(scoping).build(&program);
+        let map = printed.map.map(|map| SourceMap::new(&map, prelude.lines().count())).unwrap_or_default();
+        Ok(Converted { code: prelude + &printed.code, map })
+    })
+}
+
+/// `import x = require()` and `export =` become CommonJS, but make a file strict as any import does.
+fn is_typescript_module_syntax(statement: &Statement<'_>) -> bool {
+    match statement {
+        Statement::TSImportEqualsDeclaration(import) => {
+            matches!(import.module_reference, TSModuleReference::ExternalModuleReference(_))
+        }
+        Statement::TSExportAssignment(_) => true,
+        _ => false,
+    }
+}
+
+/// oxc lowers only legacy decorators, and no engine runs the standard ones yet.
+fn refuse_standard_decorators(program: &Program<'_>) -> Result<(), SyntaxFault> {
+    struct Finder(Option<Span>);
+
+    impl<'a> Visit<'a> for Finder {
+        fn visit_decorator(&mut self, decorator: &Decorator<'a>) {
+            self.0.get_or_insert(decorator.span);
+        }
+
+        fn visit_accessor_property(&mut self, property: &AccessorProperty<'a>) {
+            self.0.get_or_insert(property.span);
+        }
+    }
+
+    let mut finder = Finder(None);
+    finder.visit_program(program);
+    let Some(span) = finder.0 else { return Ok(()) };
+    let message = "decorators and `accessor` are supported only with `experimentalDecorators` in tsconfig.json";
+    Err(SyntaxFault::at(program.source_text, span.start, message))
+}

@@ -1,0 +1,22 @@
+//! Parses, resolves and converts JavaScript and TypeScript. Nothing here runs them.
+
+mod commonjs;
+mod convert;
+mod manifest;
+mod nesting;
+mod outline;
+mod parse;
+mod resolve;
+mod settings;
+mod source_map;
+mod typescript;
+mod unresolved;
+
+pub use convert::{Converted, Output, convert};
+pub use manifest::PackageType;
+pub use outline::{Outline, outline};
+pub use parse::SyntaxFault;
+pub use resolve::{Resolver, Rules};
+pub use settings::CompilerSettings;
+pub use source_map::SourceMap;
+pub use unresolved::Unresolved;

@@ -1,0 +1,81 @@
+//! The options of `tsconfig.json` that change what a source does.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use oxc::transformer::{HelperLoaderMode, JsxOptions, JsxRuntime, TransformOptions};
+use oxc_resolver::{CompilerOptions, ResolveOptions};
+
+/// Below ES2022, TypeScript assigns class fields instead of defining them.
+const TARGETS_WITHOUT_FIELDS: [&str; 10] =
+    ["es3", "es5", "es6", "es2015", "es2016", "es2017", "es2018", "es2019", "es2020", "es2021"];
+
+/// The default is that of a project with no `tsconfig.json`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CompilerSettings {
+    pub(super) has_legacy_decorators: bool,
+    pub(super) is_always_strict: bool,
+    assigns_class_fields: bool,
+    keeps_unused_imports: bool,
+    has_automatic_jsx: bool,
+    jsx_factory: Option<String>,
+    jsx_fragment_factory: Option<String>,
+    jsx_import_source: Option<String>,
+}
+
+impl CompilerSettings {
+    /// Reads the `tsconfig.json` in the folder `project`, with the files that it extends.
+    pub fn read(project: &Path) -> Result<Self> {
+        let file = std::path::absolute(project.join("tsconfig.json"))?;
+        if !file.is_file() {
+            return Ok(Self::default());
+        }
+        let resolver = oxc_resolver::Resolver::new(ResolveOptions { node_path: false, ..ResolveOptions::default() });
+        let config = resolver.resolve_tsconfig(&file).with_context(|| format!("cannot read `{}`", file.display()))?;
+        Ok(Self::from_options(&config.compiler_options))
+    }
+
+    fn from_options(options: &CompilerOptions) -> Self {
+        let target = options.target.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let target_has_fields = !TARGETS_WITHOUT_FIELDS.contains(&target.as_str());
+        Self {
+            has_legacy_decorators: options.experimental_decorators == Some(true),
+            is_always_strict: options.strict == Some(true),
+            assigns_class_fields: !options.use_define_for_class_fields.unwrap_or(target_has_fields),
+            keeps_unused_imports: options.verbatim_module_syntax == Some(true)
+                || options.preserve_value_imports == Some(true)
+                || matches!(options.imports_not_used_as_values.as_deref(), Some("preserve" | "error")),
+            has_automatic_jsx: matches!(options.jsx.as_deref(), Some("react-jsx" | "react-jsxdev")),
+            jsx_factory: options.jsx_factory.clone(),
+            jsx_fragment_factory: options.jsx_fragment_factory.clone(),
+            jsx_import_source: options.jsx_import_source.clone(),
+        }
+    }
+
+    pub(super) fn transform_options(&self) -> TransformOptions {
+        let mut options = TransformOptions { jsx: JsxOptions::disable(), ..TransformOptions::default() };
+        options.helper_loader.mode = HelperLoaderMode::External;
+        options.env.es2026.explicit_resource_management = true;
+        options.decorator.legacy = self.has_legacy_decorators;
+        options.assumptions.set_public_class_fields = self.assigns_class_fields;
+        options.typescript.remove_class_fields_without_initializer = self.assigns_class_fields;
+        options.typescript.only_remove_type_imports = self.keeps_unused_imports;
+        options.jsx.jsx_plugin = true;
+        if self.has_automatic_jsx {
+            options.jsx.runtime = JsxRuntime::Automatic;
+            options.jsx.import_source.clone_from(&self.jsx_import_source);
+            return options;
+        }
+        options.jsx.runtime = JsxRuntime::Classic;
+        options.jsx.pragma.clone_from(&self.jsx_factory);
+        options.jsx.pragma_frag.clone_from(&self.jsx_fragment_factory);
+        // These keep the factories' imports, which nothing names until the JSX is gone.
+        if let Some(factory) = &self.jsx_factory {
+            options.typescript.jsx_pragma = factory.clone().into();
+        }
+        if let Some(factory) = &self.jsx_fragment_factory {
+            options.typescript.jsx_pragma_frag = factory.clone().into();
+        }
+        options
+    }
+}
