@@ -15,8 +15,11 @@ mod unresolved;
 pub use convert::{Converted, Output, convert};
 pub use manifest::PackageType;
 pub use outline::{Outline, outline};
-pub use parse::SyntaxFault;
-pub use resolve::{Resolver, Rules};
+pub use parse::{SyntaxFault, inspect};
+pub use resolve::{Resolver, Rules, is_path, split_package};
 pub use settings::CompilerSettings;
 pub use source_map::SourceMap;
 pub use unresolved::Unresolved;
+
+#[cfg(test)]
+mod tests;

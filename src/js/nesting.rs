@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-use oxc::ast::ast::{BindingPattern, Expression, JSXElement, Program, Statement, TSType};
+use oxc::ast::ast::{BindingPattern, Expression, JSXElement, Program, Statement, TSType, TSTypeName};
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, Span};
 
@@ -41,8 +41,8 @@ pub fn check_depth(program: &Program<'_>) -> Result<(), SyntaxFault> {
     }
 }
 
-/// Estimates the depth from the open brackets and the operators of the present line. It does not know strings from
-/// code, which no real file's strings come near to mattering at this limit.
+/// Estimates the depth from the open brackets and the operators of the present line. It also counts those in strings,
+/// of which no real file has enough to matter.
 fn check_punctuation(text: &str) -> Result<(), SyntaxFault> {
     let mut open_brackets = 0_usize;
     let mut operators = 0;
@@ -93,6 +93,10 @@ impl<'a> Visit<'a> for DepthGauge {
 
     fn visit_ts_type(&mut self, node: &TSType<'a>) {
         self.descend(node.span(), |gauge| walk::walk_ts_type(gauge, node));
+    }
+
+    fn visit_ts_type_name(&mut self, node: &TSTypeName<'a>) {
+        self.descend(node.span(), |gauge| walk::walk_ts_type_name(gauge, node));
     }
 
     fn visit_jsx_element(&mut self, node: &JSXElement<'a>) {

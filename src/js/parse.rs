@@ -31,6 +31,15 @@ impl SyntaxFault {
     }
 }
 
+/// Shows `read` the syntax tree of a file as it is written.
+pub fn inspect<T: Send>(
+    path: &Path,
+    text: &str,
+    read: impl FnOnce(&Program<'_>) -> T + Send,
+) -> Result<T, SyntaxFault> {
+    nesting::with_stack_for(text, || Ok(read(&parse(&Allocator::default(), text, source_type(path))?)))
+}
+
 /// The language follows from the extension. Unless that also says so, the syntax tells whether the file is a module.
 pub fn source_type(path: &Path) -> SourceType {
     match path.extension().and_then(|extension| extension.to_str()) {
@@ -46,6 +55,16 @@ pub fn source_type(path: &Path) -> SourceType {
 
 /// To be called within [`nesting::with_stack_for`].
 pub fn parse<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -> Result<Program<'a>, SyntaxFault> {
+    match parse_as(allocator, text, source_type) {
+        // oxc misses some signs of a module, such as a `for await` at the top level.
+        Err(fault) if source_type.is_unambiguous() => {
+            parse_as(allocator, text, source_type.with_module(true)).map_err(|_| fault)
+        }
+        result => result,
+    }
+}
+
+fn parse_as<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType) -> Result<Program<'a>, SyntaxFault> {
     let options = ParseOptions {
         // A CommonJS file is the body of a function.
         allow_return_outside_function: !source_type.is_module(),

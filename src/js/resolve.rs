@@ -84,6 +84,12 @@ impl<F: FileSystem + 'static> Resolver<F> {
         Ok(manifest.and_then(|manifest| manifest.package_type))
     }
 
+    /// The folder and the name of the package that `path` is or lies in. The path need not exist.
+    pub fn package_around(&self, path: &Path) -> Option<(PathBuf, String)> {
+        let manifest = self.manifests.governing(path).ok()??;
+        Some((manifest.path.parent()?.to_owned(), manifest.name.clone()?))
+    }
+
     fn resolve_require(&self, specifier: &str, folder: &Path, condition: &Condition<F>) -> Resolved {
         if is_path(specifier) {
             return take_step(&self.paths, folder, specifier, specifier);
@@ -246,7 +252,8 @@ fn take_step<F: FileSystem + 'static>(step: &Step<F>, folder: &Path, request: &s
     }
 }
 
-fn is_path(specifier: &str) -> bool {
+/// As opposed to the name of a package.
+pub fn is_path(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | "..")) || Path::new(specifier).has_root()
 }
 

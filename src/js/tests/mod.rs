@@ -1,0 +1,3 @@
+mod convert;
+mod outline;
+mod resolve;
