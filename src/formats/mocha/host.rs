@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::imports::Target;
 use super::modules::Modules;
-use super::writes::Project;
 use crate::alexa::request_types;
 use crate::mocks::i18n::{I18n, I18nError, Options, Plurals};
 use crate::suggest;
@@ -38,34 +37,31 @@ pub struct Host {
     modules: Arc<Modules>,
     /// The engine knows each by its position.
     translators: RefCell<Vec<(String, I18n)>>,
-    project: RefCell<Project>,
 }
 
 impl Host {
     pub fn new(modules: Arc<Modules>) -> Self {
-        Self { modules, translators: RefCell::default(), project: RefCell::default() }
+        Self { modules, translators: RefCell::default() }
     }
 
     pub fn answer(&self, name: &str, texts: &[String]) -> Result<String, String> {
         let module = |path: &str| self.modules.get(Path::new(path)).map_err(|mistake| mistake.message);
         Ok(match (name, texts) {
             ("own", [name]) => OWN_MODULES.iter().find(|(own, _)| own == name).ok_or("no such module")?.1.to_owned(),
-            ("resolve", [importer, specifier]) => match self.modules.resolver.resolve(Path::new(importer), specifier) {
-                Some(Target::Library(library)) => json!({ "library": library }),
-                Some(Target::File(file)) => json!({ "file": file.to_str() }),
-                None => json!({}),
+            ("resolve", [importer, specifier]) => match self.modules.imports.resolve(Path::new(importer), specifier) {
+                Ok(Target::Library(library)) => json!({ "library": library }),
+                Ok(Target::File(file)) => json!({ "file": file.to_str() }),
+                Err(error) if error.is_missing() => json!({}),
+                Err(error) => json!({ "refusal": error.message }),
             }
             .to_string(),
             ("read", [path]) => module(path)?.source.text.clone(),
-            ("convert", [path]) => module(path)?.converted().map_err(|mistake| mistake.message)?.to_owned(),
+            ("convert", [path]) => {
+                self.modules.converted(&*module(path)?).map_err(|mistake| mistake.message)?.to_owned()
+            }
             ("exists", [path]) => Path::new(path).exists().to_string(),
             ("folder", []) => std::env::current_dir().map_err(|error| error.to_string())?.display().to_string(),
             ("reachesLibrary", [path]) => self.modules.reaches_library(&module(path)?).to_string(),
-            ("addToProject", [path]) => {
-                self.project.borrow_mut().add(&module(path)?.source.text);
-                String::new()
-            }
-            ("mayWrite", [closure]) => self.project.borrow().may_write(closure).to_string(),
             ("hasSession", [kind]) => request_types::has_session(kind).to_string(),
             ("suggest", [typed, names @ ..]) => suggest::hint(typed, names.iter().map(String::as_str)),
             ("translator", [resources]) => self.translator(resources)?.to_string(),

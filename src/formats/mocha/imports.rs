@@ -1,17 +1,16 @@
-//! What a file imports, and where Node would find it.
+//! What an import in a test file leads to: one of the two libraries, which need not be installed, or a file.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use oxc_resolver::{FileSystem, FileSystemOs, PathUtil};
 
-use crate::case::library::Memo;
+use crate::js::{self, Resolver, Rules, Unresolved};
 
 const LIBRARIES: [&str; 2] = ["alexa-skill-test-framework", "ask-sdk-test"];
 /// Where those packages keep their code, as opposed to their examples.
 const LIBRARY_CODE: [&str; 4] = ["index", "index.js", "lib", "src"];
-const ENDINGS: [&str; 7] = ["", ".js", ".json", ".ts", ".cjs", ".mjs", ".cts"];
+/// Of a file with a syntax error. Imports come first, and each piece costs a parse.
+const PIECES_TO_PARSE: usize = 200;
 
 #[derive(Clone)]
 pub enum Target {
@@ -20,95 +19,72 @@ pub enum Target {
     File(PathBuf),
 }
 
-#[derive(Default)]
-pub struct Resolver {
-    manifests: Memo<PathBuf, Option<Arc<Value>>>,
-}
-
-/// Each quoted name after `require(`, `from` or `import`. One in a comment does no harm.
-pub fn specifiers(text: &str) -> impl Iterator<Item = &str> {
-    ["require", "from", "import"].into_iter().flat_map(|word| text.match_indices(word)).filter_map(|(at, word)| {
-        let rest = text[at + word.len()..].trim_start_matches(|next: char| next == '(' || next.is_whitespace());
-        let quotes = ['"', '\'', '`'];
-        rest.strip_prefix(quotes)?.split(|next| next == '\n' || quotes.contains(&next)).next()
-    })
-}
-
-pub fn is_path(specifier: &str) -> bool {
-    specifier.starts_with('.') || Path::new(specifier).is_absolute()
+pub struct Imports {
+    resolver: Resolver<FileSystemOs>,
 }
 
 pub fn is_installed(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules")
 }
 
-impl Resolver {
+impl Default for Imports {
+    fn default() -> Self {
+        Self { resolver: Resolver::new(FileSystemOs::new(), Vec::new()) }
+    }
+}
+
+impl Imports {
     /// `importer` is a canonical path.
-    pub fn resolve(&self, importer: &Path, specifier: &str) -> Option<Target> {
-        let folder = importer.parent()?;
-        if is_path(specifier) {
-            let path = normalised(&folder.join(specifier));
-            return self.library_at(&path).or_else(|| self.file_or_folder(&path));
+    pub fn resolve(&self, importer: &Path, specifier: &str) -> Result<Target, Unresolved> {
+        let folder = importer.parent().unwrap_or(importer);
+        let library = if js::is_path(specifier) {
+            self.library_at(&folder.join(specifier).normalize())
+        } else {
+            library_named(js::split_package(specifier).0)
+        };
+        if let Some(library) = library {
+            return Ok(library);
         }
-        let parts = if specifier.starts_with('@') { 2 } else { 1 };
-        let end = specifier.match_indices('/').nth(parts - 1).map_or(specifier.len(), |(at, _)| at);
-        let (name, below) = specifier.split_at(end);
-        if let Some(library) = LIBRARIES.into_iter().find(|&library| library == name) {
-            return Some(Target::Library(library));
-        }
-        let package =
-            folder.ancestors().map(|above| above.join("node_modules").join(name)).find(|path| path.is_dir())?;
-        let exported = || Some(exported(&self.manifest(&package)?["exports"], &format!(".{below}"))?.to_owned());
-        let path = package.join(exported().as_deref().unwrap_or(below.trim_start_matches('/')));
-        self.library_at(&package).or_else(|| self.file_or_folder(&path))
+        // As under ts-node or tsx: Node's own rules, and a compiler's for what they do not find.
+        let file = self
+            .resolver
+            .resolve(specifier, folder, Rules::Require)
+            .or_else(|_| self.resolver.resolve(specifier, folder, Rules::CompiledRequire))?;
+        Ok(self.library_at(&file).unwrap_or(Target::File(file)))
+    }
+
+    /// The libraries and the project's own files that a file imports.
+    pub fn of_project(&self, file: &Path, text: &str) -> Vec<Target> {
+        let specifiers = match js::outline(file, text) {
+            Ok(outline) => outline.specifiers,
+            Err(_) => specifiers_despite_mistake(file, text),
+        };
+        let targets = specifiers.iter().filter_map(|specifier| match self.resolve(file, specifier).ok()? {
+            Target::File(_) if !js::is_path(specifier) => None,
+            target => Some(target),
+        });
+        targets.collect()
     }
 
     /// The path need not exist: ask-sdk-test's examples import a `src` that it does not ship.
     fn library_at(&self, path: &Path) -> Option<Target> {
-        let (root, manifest) = path.ancestors().find_map(|folder| Some((folder, self.manifest(folder)?)))?;
+        let (root, name) = self.resolver.package_around(path)?;
         let first = path.strip_prefix(root).ok()?.iter().next();
         let is_code = first.is_none_or(|first| LIBRARY_CODE.iter().any(|name| first == *name));
-        LIBRARIES.into_iter().find(|&library| is_code && manifest["name"] == library).map(Target::Library)
-    }
-
-    fn file_or_folder(&self, path: &Path) -> Option<Target> {
-        let main = || {
-            let main = path.join(self.manifest(path)?["main"].as_str()?);
-            file(&main).or_else(|| file(&main.join("index")))
-        };
-        file(path).or_else(main).or_else(|| file(&path.join("index"))).map(Target::File)
-    }
-
-    fn manifest(&self, folder: &Path) -> Option<Arc<Value>> {
-        let read = || serde_json::from_slice(&fs::read(folder.join("package.json")).ok()?).ok();
-        self.manifests.get(folder.to_owned(), read)
+        if is_code { library_named(&name) } else { None }
     }
 }
 
-fn file(path: &Path) -> Option<PathBuf> {
-    let text = path.to_str()?;
-    // TypeScript names its imports as they will be once compiled.
-    let uncompiled = text.strip_suffix("js").map(|stem| format!("{stem}ts"));
-    let mut names = ENDINGS.iter().map(|ending| format!("{text}{ending}")).chain(uncompiled);
-    fs::canonicalize(names.find(|name| Path::new(name).is_file())?).ok()
+fn library_named(name: &str) -> Option<Target> {
+    LIBRARIES.into_iter().find(|&library| library == name).map(Target::Library)
 }
 
-/// The file that a manifest's `exports` gives for a subpath such as `.`.
-fn exported<'a>(exports: &'a Value, subpath: &str) -> Option<&'a str> {
-    fn chosen(entry: &Value) -> Option<&str> {
-        let conditions = ["require", "node", "default", "import"];
-        entry.as_str().or_else(|| conditions.iter().find_map(|condition| chosen(entry.get(condition)?)))
-    }
-    chosen(exports.get(subpath).or((subpath == ".").then_some(exports))?)
-}
-
-fn normalised(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            other => normal.push(other),
-        }
-    }
-    normal
+/// A test with a syntax error must be reported, not passed over as other source code is. So each line and each
+/// statement of such a file is parsed on its own.
+fn specifiers_despite_mistake(file: &Path, text: &str) -> Vec<String> {
+    let pieces = text.lines().take(PIECES_TO_PARSE).chain(text.split(';').take(PIECES_TO_PARSE));
+    // TypeScript would drop an import that its piece does not use, so JavaScript is tried first.
+    let outlines =
+        pieces.filter_map(|piece| js::outline(Path::new("piece.js"), piece).or_else(|_| js::outline(file, piece)).ok());
+    outlines.flat_map(|outline| outline.specifiers).collect()
 }

@@ -7,11 +7,9 @@ mod host;
 mod imports;
 mod modules;
 mod nodes;
-mod outline;
 mod program;
-mod source_map;
+mod steps;
 mod table;
-mod writes;
 
 use std::sync::Arc;
 

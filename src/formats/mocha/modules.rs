@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::imports::{self, Resolver, Target};
-use super::outline::Outline;
-use super::source_map::SourceMap;
-use crate::build::{self, Workshop};
-use crate::cache::{self, Cache};
+use super::imports::{self, Imports, Target};
+use super::steps::Steps;
 use crate::case::library::Memo;
+use crate::case::resources::has_extension;
+use crate::js::{self, CompilerSettings, Converted, Output};
 use crate::script::Compiled;
 use crate::source::{Mistake, Place, Source};
 
@@ -19,17 +18,19 @@ const WRAPPER_LINES: usize = 1;
 
 #[derive(Default)]
 pub struct Modules {
-    pub resolver: Resolver,
+    pub imports: Imports,
     pub compiled: Compiled,
     files: Memo<PathBuf, Result<Arc<Module>, Mistake>>,
+    /// By the folder of a `tsconfig.json`.
+    compiler_settings: Memo<PathBuf, Result<CompilerSettings, Mistake>>,
 }
 
 pub struct Module {
     /// Canonical. Stack traces name it so.
     pub path: PathBuf,
     pub source: Arc<Source>,
-    converted: OnceLock<Result<(String, SourceMap), Mistake>>,
-    outline: OnceLock<Outline>,
+    converted: OnceLock<Result<Converted, Mistake>>,
+    steps: OnceLock<Steps>,
     imports: OnceLock<Vec<Target>>,
 }
 
@@ -56,11 +57,22 @@ impl Modules {
         })
     }
 
+    /// TypeScript or an ES module, as CommonJS.
+    pub fn converted<'a>(&self, module: &'a Module) -> Result<&'a str, Mistake> {
+        let converted = module.converted.get_or_init(|| {
+            let settings = self.compiler_settings(&module.path)?;
+            js::convert(&module.path, &module.source.text, Output::CommonJs, &settings).map_err(|fault| {
+                Mistake::at(module.source.place_at(fault.line, fault.column), format!("SyntaxError: {}", fault.message))
+            })
+        });
+        converted.as_ref().map(|converted| converted.code.as_str()).map_err(Mistake::clone)
+    }
+
     /// Whether it imports one of the two libraries, itself or through other files of its project.
     pub fn reaches_library(&self, module: &Arc<Module>) -> bool {
         let (mut waiting, mut seen) = (vec![module.clone()], HashSet::new());
         while let Some(module) = waiting.pop() {
-            for target in module.imports.get_or_init(|| self.imports_of(&module)) {
+            for target in module.imports.get_or_init(|| self.imports.of_project(&module.path, &module.source.text)) {
                 let Target::File(path) = target else { return true };
                 if seen.insert(path.clone()) {
                     waiting.extend(self.get(path));
@@ -80,68 +92,47 @@ impl Modules {
             let path = Path::new(parts.next()?);
             let is_helper = path.is_absolute() && !imports::is_installed(path);
             let module = if path == test.path { test.clone() } else { is_helper.then(|| self.get(path))?.ok()? };
-            Some(Frame { offset: self.get(path).ok()?.offset(line.saturating_sub(WRAPPER_LINES), column), module })
+            Some(Frame { offset: self.get(path).ok()?.offset(line.saturating_sub(WRAPPER_LINES), column)?, module })
         })
     }
 
-    fn imports_of(&self, module: &Module) -> Vec<Target> {
-        let targets = imports::specifiers(&module.source.text).filter_map(|specifier| {
-            let target = self.resolver.resolve(&module.path, specifier)?;
-            (imports::is_path(specifier) || matches!(target, Target::Library(_))).then_some(target)
-        });
-        targets.collect()
+    /// Those of the nearest `tsconfig.json`, which JavaScript does not need.
+    fn compiler_settings(&self, file: &Path) -> Result<CompilerSettings, Mistake> {
+        if !has_extension(file, &["ts", "cts", "mts", "tsx"]) {
+            return Ok(CompilerSettings::default());
+        }
+        let Some(project) = file.ancestors().find(|folder| folder.join("tsconfig.json").is_file()) else {
+            return Ok(CompilerSettings::default());
+        };
+        let read = || CompilerSettings::read(project).map_err(|error| Mistake::new(format!("{error:#}")));
+        self.compiler_settings.get(project.to_owned(), read)
     }
 }
 
 impl Module {
     fn new(path: &Path, source: Arc<Source>) -> Arc<Self> {
-        let (converted, outline, imports) = Default::default();
-        Arc::new(Self { path: path.to_owned(), source, converted, outline, imports })
+        let (converted, steps, imports) = Default::default();
+        Arc::new(Self { path: path.to_owned(), source, converted, steps, imports })
     }
 
-    /// TypeScript or an ES module, as CommonJS. Only the first run after a change needs esbuild.
-    pub fn converted(&self) -> Result<&str, Mistake> {
-        self.converted.get_or_init(|| self.convert()).as_ref().map(|(code, _)| code.as_str()).map_err(Mistake::clone)
+    pub fn steps(&self) -> &Steps {
+        self.steps.get_or_init(|| Steps::find(&self.path, &self.source.text))
     }
 
-    pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::of(&self.source.text))
-    }
-
-    fn convert(&self) -> Result<(String, SourceMap), Mistake> {
-        let name = format!("/test.{}", self.path.extension().unwrap_or_default().display());
-        let (cache, mut fault) = (Cache::open(), None);
-        let key = cache::key([env!("CARGO_PKG_VERSION"), &name, &self.source.text]);
-        let entry = cache.file("test-code", key, || {
-            let converted =
-                build::to_commonjs(&name, &self.source.text, &Workshop { cache: &cache, progress: &|_| {} })?;
-            let (code, mappings) = converted.map_err(|found| anyhow::anyhow!("{}", fault.insert(found)))?;
-            Ok(format!("{mappings}\n{code}").into())
-        });
-        let text = entry.and_then(|entry| Ok(fs::read_to_string(entry)?)).map_err(|error| match fault {
-            Some(build::Fault { line, column, message, .. }) => {
-                Mistake::at(self.source.place_at(line, column + 1), format!("SyntaxError: {message}"))
-            }
-            None => Mistake::new(format!("cannot convert `{}`: {error:#}", self.source.path.display())),
-        })?;
-        let (mappings, code) = text.split_once('\n').unwrap_or_default();
-        Ok((code.to_owned(), SourceMap::parse(mappings)))
-    }
-
-    /// Of a line and a column, both from 1, in the code that ran.
-    fn offset(&self, line: usize, column: usize) -> u32 {
+    /// Of a line and a column, both from 1, in the code that ran. What a conversion added has none.
+    fn offset(&self, line: usize, column: usize) -> Option<u32> {
         let (line, column) = match self.converted.get() {
-            Some(Ok((_, map))) => map.original(line, column),
+            Some(Ok(converted)) => converted.map.original(line, column)?,
             _ => (line, column),
         };
-        self.source.place_at(line, column).span.start
+        Some(self.source.place_at(line, column).span.start)
     }
 }
 
 impl Frame {
     /// For the frame that declares a test: the start of that call.
     pub fn at_call(self) -> Self {
-        Self { offset: self.module.outline().call_around(self.offset).unwrap_or(self.offset), ..self }
+        Self { offset: self.module.steps().call_around(self.offset).unwrap_or(self.offset), ..self }
     }
 
     /// Its line, less the indentation.

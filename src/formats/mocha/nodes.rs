@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 
 use super::modules::{Frame, Module, Modules};
-use super::outline::Step;
+use super::steps::Step;
 use crate::document::{Kind, Node, Style};
 use crate::source::Span;
 
@@ -69,14 +69,14 @@ impl Site {
     /// Of step number `index` of `count`, from the stacks of its request and of its test.
     pub fn find(modules: &Modules, test: &Arc<Module>, stacks: [&str; 2], index: usize, count: usize) -> Self {
         let mut built = modules.frames(test, stacks[0]);
-        if let Some(frame) = built.find(|frame| frame.module.outline().step_around(frame.offset).is_some()) {
+        if let Some(frame) = built.find(|frame| frame.module.steps().around(frame.offset).is_some()) {
             return Self { module: frame.module, written: Written::Around(frame.offset) };
         }
         let Some(call) = modules.frames(test, stacks[1]).next().map(Frame::at_call) else {
             return Self { module: test.clone(), written: Written::Near(Span::default()) };
         };
         let line = call.place().span;
-        let is_inline = call.module.outline().steps_of_call(line).len() == count;
+        let is_inline = call.module.steps().of_call(line).len() == count;
         Self {
             module: call.module,
             written: if is_inline { Written::InCall(line, index) } else { Written::Near(line) },
@@ -85,8 +85,8 @@ impl Site {
 
     pub fn span(&self, key: &str) -> Span {
         let step: Option<&Step> = match self.written {
-            Written::Around(offset) => self.module.outline().step_around(offset),
-            Written::InCall(line, index) => self.module.outline().steps_of_call(line).get(index),
+            Written::Around(offset) => self.module.steps().around(offset),
+            Written::InCall(line, index) => self.module.steps().of_call(line).get(index),
             Written::Near(line) => return line,
         };
         step.map(|step| step.span(key)).unwrap_or_default()

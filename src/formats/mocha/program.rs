@@ -1,7 +1,8 @@
 //! A test file in an engine: first to record its tests, and then to call their closures.
 //!
-//! Where the closures only read, each thread evaluates the file, and moves on through Mocha's hooks to each test that
-//! it is given. Where one may write, the file is ordered: a single engine runs all its code, as under Mocha.
+//! A file whose steps call its own code is ordered: a single engine runs all of that code, as under Mocha. Any other
+//! file's tests run in parallel. A thread that needs the file, as for a plain `it()`, evaluates it, and moves on
+//! through Mocha's hooks to each test that it is given.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
@@ -117,8 +118,10 @@ impl TestFile {
                 frame.map_or_else(|| self.module.source.place(0..0), |frame| frame.place())
             }
         };
-        let unreadable =
-            file.and_then(|file| self.modules.get(file.as_ref()).and_then(|module| module.converted().map(drop)).err());
+        let unreadable = file.and_then(|file| match self.modules.get(file.as_ref()) {
+            Ok(module) => self.modules.converted(&module).err(),
+            Err(mistake) => Some(mistake),
+        });
         unreadable.unwrap_or(Mistake { hint, ..Mistake::new(message) }).or_at(&place)
     }
 

@@ -1,4 +1,5 @@
 // Starts every module that is converted to CommonJS. The module may have an `Object` of its own.
+/* eslint no-unused-vars: off -- the converted code uses these */
 globalThis.Object.defineProperty(exports, '__esModule', { value: true });
 
 /** @param {string} name @param {() => unknown} read */

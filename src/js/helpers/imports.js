@@ -1,4 +1,5 @@
 // Makes what `require` returns look like an ES module, as `esModuleInterop` and bundlers do.
+/* eslint no-unused-vars: off -- the converted code uses these */
 
 /** @param {any} loaded */
 function __sandboxWithDefault(loaded) {

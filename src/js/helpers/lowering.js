@@ -1,4 +1,5 @@
 // What oxc's output calls for legacy decorators and for `using`. oxc chooses the names.
+/* eslint no-unused-vars: off -- the converted code uses these */
 const babelHelpers = {
   /**
    * Decorates a class if there is no `key`. `descriptor` is `null` for a method, and `undefined` for a field.

@@ -1,4 +1,5 @@
 // Stands for `import.meta`.
+/* eslint no-unused-vars: off -- the converted code uses these */
 const __sandboxMeta = (() => {
   const { encodeURI, encodeURIComponent } = globalThis;
   /** @param {string} path */

@@ -1,6 +1,6 @@
 //! Which files are tests, what they may import, and Mocha's own API.
 
-use super::{IMPORT, project, run};
+use super::{IMPORT, project, run, verdicts};
 use crate::support::{Folder, Run, probe};
 
 #[test]
@@ -61,6 +61,29 @@ fn a_plain_it_runs_unless_it_needs_the_skill() {
 }
 
 #[test]
+fn done_is_called_once() {
+    let folder = project(&[(
+        "a.test.js",
+        r#"require("./helper");
+it("once", (done) => done());
+it("then an error", (done) => { done(); done(new Error("late")); });
+it("twice", (done) => { setTimeout(() => { done(); done(); }, 1); });
+it("with a promise", async (done) => { await null; done(); });
+describe("a watchdog", () => {
+  let timer;
+  it("is cleared", (done) => { timer = setTimeout(() => done(new Error("slow")), 500); done(); });
+  after(() => clearTimeout(timer));
+});"#,
+    )]);
+    let expected = [true, false, false, false, true];
+    assert_eq!(verdicts(&folder, &probe(), "a.test.js"), [expected, expected]);
+    run("\nit('later', (done) => {\n  done();\n  setTimeout(() => done(new Error('late')), 5);\n});")
+        .exits(2, &["more than once, now with Error: late", "a.test.js:4:"]);
+    run("\nbefore((done) => { done(); done(new Error('late')); });\nit('a', () => {});")
+        .exits(2, &["a hook failed", "more than once", "a.test.js:2:"]);
+}
+
+#[test]
 fn what_cannot_be_honoured_is_named_with_its_line() {
     let test = "alexaTest.test([{ request: say('Hi') }]);";
     for (line, phrase) in [
@@ -87,6 +110,7 @@ fn source_files_are_passed_over_and_broken_tests_are_not() {
     let folder = project(&[
         ("a.test.js", &format!("{IMPORT} alexaTest.test([{{ request: say('Hi') }}]);")),
         ("tool.js", "throw new Error('never run'); ]"),
+        ("notes.js", "// require('./helper')\nthrow new Error('never run');"),
         ("types.d.ts", "import 'ask-sdk-test';"),
         ("unit.test.js", "describe('sum', () => it('adds', () => {}));"),
     ]);
@@ -96,6 +120,7 @@ fn source_files_are_passed_over_and_broken_tests_are_not() {
     folder.test(&probe(), &["unit.test.js"]).exits(2, &["imports neither"]);
     for (text, phrase) in [
         ("require('./helper'); ]", "SyntaxError"),
+        ("]\nconst { say } = require('./helper')", "SyntaxError"),
         (
             "const t = require('alexa-skill-test-framwork');\nt.test([{ request: t.getLaunchRequest() }]);",
             "cannot find",
@@ -137,6 +162,33 @@ alexaTest.test([{ request: say("Hi", { card: 5 }) }], "odd");"#;
     folder.test(&probe(), &["."]).passes(2).exits(0, &["warning"]);
     folder.write("skill-sandbox.yaml", format!("{settings}  rules: {{ response-shape: error }}"));
     folder.test(&probe(), &["."]).fails(&["odd", "1 passed, 1 failed"]);
+}
+
+#[test]
+fn typescript_follows_its_tsconfig_and_needs_no_node() {
+    let test = r#"import "ask-sdk-test";
+import assert from "assert";
+const marked: string[] = [];
+const mark = (_: object, key: string) => void marked.push(key);
+class Quiz { @mark score: number; }
+it("decorates", () => assert.deepEqual([marked, Object.keys(new Quiz())], [["score"], []]));"#;
+    let settings = r#"{ "compilerOptions": { "experimentalDecorators": true, "target": "ES2020" } }"#;
+    let folder = Folder::new(&[("test/a.ts", test), ("tsconfig.json", settings)]);
+    Run::of(folder.command(&["test", &probe(), "test"]).env("PATH", "")).passes(1);
+    folder.write("tsconfig.json", "{ ]");
+    folder.test(&probe(), &["test"]).exits(2, &["cannot read", "tsconfig.json"]);
+}
+
+#[test]
+fn a_package_is_entered_through_its_exports() {
+    let folder = Folder::new(&[
+        ("node_modules/words/package.json", r#"{ "exports": { "./lang/*": "./lib/*.js" } }"#),
+        ("node_modules/words/lib/en.js", "exports.HI = 'Hi';"),
+        ("a.js", "require('ask-sdk-test'); it('a', () => require('assert').equal(require('words/lang/en').HI, 'Hi'));"),
+        ("b.js", "require('ask-sdk-test');\nrequire('words/lib/en.js');"),
+    ]);
+    folder.test(&probe(), &["a.js"]).passes(1);
+    folder.test(&probe(), &["b.js"]).exits(2, &["'./lib/en.js' is not defined by \"exports\"", "b.js:2:"]);
 }
 
 #[test]

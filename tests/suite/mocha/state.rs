@@ -72,23 +72,38 @@ fn a_callback_that_changes_a_later_test_is_named() {
 }
 
 #[test]
-fn closures_that_only_read_stay_independent() {
+fn a_callback_that_looks_as_if_it_only_reads_shares_what_it_writes() {
+    let folder = file(
+        r#"
+const repeated = /Hi/g;
+for (let number = 0; number < 8; number++) test(`n${number}`, "Hi", (_, speech) => assert.match(speech, repeated));"#,
+    );
+    // A global pattern goes on from where it last matched.
+    let expected = [true, false].repeat(4);
+    assert_eq!(verdicts(&folder, &probe(), "a.test.js"), [expected.clone(), expected]);
+    let parts = ["hash:1/2", "hash:2/2"].map(|part| folder.test(&probe(), &["a.test.js", "--partition", part]));
+    assert_eq!(parts.iter().filter(|run| run.printed().contains("4 passed, 4 failed")).count(), 1);
+}
+
+#[test]
+fn tests_with_no_callback_stay_independent() {
     let text = r#"
 const assert = require("assert");
 let hooks = 0;
 beforeEach(() => { hooks++; });
-for (let number = 1; number <= 200; number++) {
-  alexaTest.test([{ request: say("Hi"), callback: () => assert.equal(hooks, number) }], `n${number}.`);
+for (let number = 1; number <= 100; number++) {
+  alexaTest.test([{ request: say("Hi"), says: "Hi" }]);
+  it(`n${number}.`, () => assert.equal(hooks, 2 * number));
 }"#;
     let folder = project(&[("a.test.js", &format!("{IMPORT}{text}")), ("hooks.js", "exports.a = 1;")]);
     for jobs in ["1", "7"] {
         folder.test(&probe(), &["a.test.js", "--jobs", jobs]).passes(200);
     }
-    folder.test(&probe(), &["a.test.js", "--filter", "n150.", "--hooks", "hooks.js"]).passes(1);
+    folder.test(&probe(), &["a.test.js", "--filter", "n75.", "--hooks", "hooks.js"]).passes(1);
     // An ordered file would be in one partition as a whole.
     let half = folder.test(&probe(), &["a.test.js", "--partition", "hash:1/2", "--json", "half.json"]);
     half.exits(0, &[]);
-    assert!((50..150).contains(&folder.json("half.json")["cases"].as_array().unwrap().len()));
+    assert!((25..175).contains(&folder.json("half.json")["cases"].as_array().unwrap().len()));
 }
 
 #[test]

@@ -56,7 +56,6 @@ class AlexaTest {
       rules,
       // A validator may read keys of its own.
       allowsAnyKey: this.#validators.length > 0,
-      validators: this.#validators.map(({ validate }) => validate),
       everyTurn: (/** @type {import("./native.js").Turn} */ turn) => this.#finish(turn),
     });
     addTest(title || "returns the correct responses", { sequence: { steps, setup } });

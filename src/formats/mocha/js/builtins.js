@@ -40,7 +40,7 @@ const path = {
 };
 
 /** @param {string} url */
-const fileURLToPath = (url) => url.replace(/^file:\/\//, "");
+const fileURLToPath = (url) => (url.startsWith("file://") ? decodeURIComponent(url.slice("file://".length)) : url);
 
 /** @type {Record<string, (requireFrom: (file: string) => Function) => object>} */
 const MODULES = {

@@ -1,14 +1,14 @@
 // What Rust calls. `program.rs` is the other side.
 
 const globals = require("./globals.js");
-const { Refusal, problemOf, problems, rust } = require("./host.js");
+const { Refusal, problemOf, problems } = require("./host.js");
 const mocha = require("./mocha.js");
 const modules = require("./modules.js");
 const native = require("./native.js");
 
 /**
- * @typedef {object} Order What recording found out about a file whose closures may write.
- * @property {number} start The first test with such a closure.
+ * @typedef {object} Order What recording found out about a file whose steps call its own code.
+ * @property {number} start The first test with such a step.
  * @property {string[]} tests Each test's fingerprint.
  */
 
@@ -18,8 +18,6 @@ const SKIPPED = "skipped";
 let order;
 /** The first test that `seek` has neither stopped at nor gone by. */
 let unvisited = 0;
-/** Those that have been scanned for what they define. @type {Set<string>} */
-const scanned = new Set();
 /** @type {native.Settings} */
 let settings;
 /** @type {mocha.Run} */
@@ -45,7 +43,7 @@ const calls = {
     return modules.projectFiles();
   },
 
-  /** No closure runs here, so from the first that may write, a hook that fails may only lack what it wrote. */
+  /** No closure runs here, so after the first, a hook that fails may only lack what it would have written. */
   async record() {
     const cases = [];
     let start = Infinity;
@@ -55,8 +53,9 @@ const calls = {
         modules.refuseStubs(test.stack);
         await run.runBody(test).catch((thrown) => thrown instanceof Refusal && problems.add(thrown.problem));
       }
-      if (position < start && mayWrite(test)) start = position;
-      cases.push(native.translate(test, position, settings, run, position >= start).recorded);
+      const { recorded, callsTest } = native.translate(test, position, settings, run, position > start);
+      if (callsTest) start = Math.min(start, position);
+      cases.push(recorded);
     }
     await run.advanceTo(run.tests.length, () => start === Infinity);
     if (cases.length > 0) modules.refuseMissing();
@@ -72,7 +71,7 @@ const calls = {
     if (run.isPast(position) || (order && position < unvisited - 1)) return false;
     const test = run.tests[position];
     await visit(position, test);
-    const translated = native.translate(test, position, settings, run, position >= (order?.start ?? Infinity));
+    const translated = native.translate(test, position, settings, run, position > (order?.start ?? Infinity));
     if (order && fingerprint(translated.recorded) !== order.tests[position]) {
       const message = "an earlier test's callback changes this test's steps or settings, or whether it is skipped";
       throw new Refusal(message, { hint: native.FIXED, stack: test.stack });
@@ -107,18 +106,6 @@ async function visit(position, test) {
   }
 }
 
-/** @param {mocha.Test} test */
-function mayWrite({ skip, sequence }) {
-  const functions = skip || !sequence ? [] : native.functionsOf(sequence);
-  if (functions.length === 0) return false;
-  for (const file of modules.projectFiles()) {
-    if (scanned.has(file) || file.endsWith(".json")) continue;
-    scanned.add(file);
-    rust.ask("addToProject", file);
-  }
-  return functions.some((closure) => rust.ask("mayWrite", Function.prototype.toString.call(closure)) === "true");
-}
-
 /** All that the runner was told of a test. @param {any} recorded */
 const fingerprint = ({ skip, given, turns }) =>
   skip ? SKIPPED : JSON.stringify([given, turns.map((/** @type {any} */ turn) => turn.entries)]);
@@ -135,6 +122,9 @@ async function answer(name, texts) {
     problems.add(problemOf(thrown));
   }
   await settled();
+  const lateCalls = mocha.takeLateCallsOfDone();
+  // Otherwise timers fire before the hooks that may clear them, and recording has already seen the whole file run.
+  if (name === "record" || order) lateCalls.forEach((problem) => problems.add(problem));
   rejections.forEach((reason) => problems.add(problemOf(reason)));
   const json = JSON.stringify({ value, problems: [...problems] });
   rejections.clear();

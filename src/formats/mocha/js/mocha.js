@@ -17,6 +17,8 @@ const tuning = Object.fromEntries(["timeout", "slow", "retries", "bail"].map((na
 const root = newSuite("", undefined, {});
 /** `undefined` once the tests have started. @type {Suite | undefined} */
 let current = root;
+/** The calls that came after their test or hook had passed. @type {import("./host.js").Problem[]} */
+const lateCallsOfDone = [];
 
 /** The file's hooks and tests in one line, and how far along it we are. */
 class Run {
@@ -205,16 +207,43 @@ async function invoke(body, test, suite = test?.parent ?? root) {
   context.test = context.currentTest = test && { title: test.title, fullTitle: () => titles(test).join(" ") };
   try {
     if (body.length === 0) await body.call(context);
-    else
-      await new Promise((resolve, reject) =>
-        body.call(context, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(true))),
-      );
+    else await invokeWithDone(body, context);
     return true;
   } catch (thrown) {
     if (thrown === SKIP) return false;
     throw thrown;
   }
 }
+
+/** @param {Function} body @param {object} context */
+async function invokeWithDone(body, context) {
+  let isCalled = false;
+  let hasEnded = false;
+  /** @type {Error | undefined} */
+  let repeated;
+  await new Promise((resolve, reject) => {
+    /** @type {any} */
+    let result;
+    result = body.call(context, (/** @type {unknown} */ error) => {
+      if (isCalled) {
+        repeated ??= new Error(`done() is called more than once${error ? `, now with ${error}` : ""}`);
+        if (hasEnded) lateCallsOfDone.push(problemOf(repeated));
+      } else if (error) {
+        reject(error);
+      } else if (typeof result?.then === "function") {
+        reject(new Error("it both takes `done` and returns a promise, which Mocha refuses"));
+      } else {
+        resolve(true);
+      }
+      isCalled = true;
+    });
+  });
+  hasEnded = true;
+  if (repeated) throw repeated;
+}
+
+/** Those since this was last asked. */
+const takeLateCallsOfDone = () => lateCallsOfDone.splice(0);
 
 /** @param {(marks: Partial<Named>) => Function} make */
 const withMarks = (make) =>
@@ -254,4 +283,4 @@ const api = {
   after: hook("after"),
 };
 
-module.exports = { Run, addTest, api, refuseStrayHooks, titles };
+module.exports = { Run, addTest, api, refuseStrayHooks, takeLateCallsOfDone, titles };

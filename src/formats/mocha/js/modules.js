@@ -66,7 +66,7 @@ function watch(name, owner, keys) {
 
 /** @param {string} importer */
 function requireFrom(importer) {
-  /** @param {string} specifier @returns {{library?: string, file?: string}} */
+  /** @param {string} specifier @returns {{library?: string, file?: string, refusal?: string}} */
   const find = (specifier) => JSON.parse(rust.ask("resolve", importer, specifier));
   /** @param {string} specifier */
   const notFound = (specifier) =>
@@ -78,7 +78,8 @@ function requireFrom(importer) {
     if (instead) refuse(`\`${specifier}\` cannot reach into the sandboxed skill`, instead);
     const provided = specifier === "mocha" ? mocha.api : builtin(specifier, requireFrom);
     if (provided) return provided;
-    const { library, file } = find(specifier);
+    const { library, file, refusal: reason } = find(specifier);
+    if (reason) throw new Refusal(`cannot load \`${specifier}\`: ${reason}`);
     if (library) return require(`./${library}.js`);
     if (file) return isOwn(importer) ? importOwn(file, specifier) : evaluate(file);
     const refusal = notFound(specifier);
@@ -139,9 +140,7 @@ function evaluate(file) {
     if (file.endsWith(".json")) {
       module.exports = parse(file);
     } else {
-      const folder = path.dirname(file);
-      const meta = { url: `file://${file}`, filename: file, dirname: folder };
-      compile(file)(module.exports, requireFrom(file), module, file, folder, meta).call(module.exports);
+      compile(file).call(module.exports, module.exports, requireFrom(file), module, file, path.dirname(file));
     }
   }
   return module.exports;
@@ -159,19 +158,16 @@ function parse(file) {
 
 /** @param {string} file @returns {Function} */
 function compile(file) {
-  // Two functions, so that an ES module may declare a `__dirname` of its own. `modules.rs` counts the line.
+  // `modules.rs` counts the line.
   /** @param {string} code */
   const wrapped = (code) =>
-    rust.evaluate(
-      `(exports, require, module, __filename, __dirname, __importMeta) => function () {\n${code.replace(/^#!/, "//")}\n}`,
-      file,
-    );
-  if (!/\.([cm]?ts|mjs)$/.test(file)) {
+    rust.evaluate(`(function (exports, require, module, __filename, __dirname) {\n${code}\n})`, file);
+  if (!/\.([cm]?ts|tsx|mjs)$/.test(file)) {
     const text = read(file, "read");
     try {
-      return wrapped(text);
-    } catch (error) {
-      if (!/^\s*(import|export)\b/m.test(text)) throw error;
+      return wrapped(text.replace(/^#!/, "//"));
+    } catch {
+      // As Node does, take it for an ES module. If it is none either, converting it says where the mistake is.
     }
   }
   return wrapped(read(file, "convert"));

@@ -26,7 +26,6 @@ const { titles } = require("./mocha.js");
  * @property {Record<string, Rule>} rules What each key of a step means, in the library's order.
  * @property {(turn: Turn) => void} [everyTurn]
  * @property {boolean} [allowsAnyKey]
- * @property {Function[]} [validators]
  *
  * @typedef {{steps: any[], setup: () => Setup}} Sequence
  * @typedef {(value: any, turn: Turn) => void} Rule
@@ -223,10 +222,10 @@ class Case {
 /**
  * What cannot be honoured goes into the problems.
  * @param {import("./mocha.js").Test} test @param {number} position @param {Settings} settings @param {import("./mocha.js").Run} run
- * @param {boolean} isOrdered Its closures, or those of an earlier test, may write.
- * @returns {{recorded: object, closures: Closure[]}}
+ * @param {boolean} followsCallback The steps of an earlier test call the file's own code.
+ * @returns {{recorded: object, closures: Closure[], callsTest?: boolean}}
  */
-function translate(test, position, settings, run, isOrdered) {
+function translate(test, position, settings, run, followsCallback) {
   const { stack, skip, sequence } = test;
   const recorded = {
     name: titles(test).filter(Boolean).join(" › ") || "(untitled)",
@@ -238,7 +237,7 @@ function translate(test, position, settings, run, isOrdered) {
   const draft = new Case(sequence?.steps ?? [], position, settings);
   const { steps, turns, closures } = draft;
   if (skip || !sequence) {
-    const body = async () => (await run.runBody(test).finally(() => isOrdered && run.windUp(position)), true);
+    const body = async () => (await run.runBody(test).finally(() => followsCallback && run.windUp(position)), true);
     const check = ["request", "check", draft.script(body)];
     return { recorded: { ...recorded, turns: [{ stack: "", entries: [NO_REQUEST, check] }] }, closures };
   }
@@ -261,29 +260,15 @@ function translate(test, position, settings, run, isOrdered) {
     }
   }
   if (!isWhole) return { recorded, closures };
-  if (draft.callsTest || isOrdered) draft.asRecorded = [...steps, process.env].map((value) => JSON.stringify(value));
-  if (isOrdered) {
+  const { callsTest } = draft;
+  if (callsTest || followsCallback) {
+    draft.asRecorded = [...steps, process.env].map((value) => JSON.stringify(value));
     // Hooks may assert on what the closures have collected.
     const windUp = async () => (draft.refuseChanges(0, Infinity), await run.windUp(position), true);
     turns[turns.length - 1].add("check", draft.script(windUp));
   }
   const written = turns.map(({ step, entries }) => ({ stack: builtAt(step), entries }));
-  return { recorded: { ...recorded, given: draft.given(setup), turns: written }, closures };
-}
-
-/** The test's own code that its steps may call. @param {Sequence} sequence @returns {Function[]} */
-function functionsOf({ steps, setup }) {
-  /** @param {any} value @param {number} depth The deepest are under `renderDocument.hasDataSources`. @returns {Function[]} */
-  const within = (value, depth) => {
-    if (typeof value === "function") return [value];
-    if (depth === 0 || typeof value !== "object" || !value) return [];
-    return Object.values(value).flatMap((inner) => within(inner, depth - 1));
-  };
-  const { rules, validators = [] } = setup();
-  const functions = [...validators];
-  const keys = Object.keys(rules);
-  for (const step of steps) for (const key of keys) if (step?.[key]) functions.push(...within(step[key], 2));
-  return functions;
+  return { recorded: { ...recorded, given: draft.given(setup), turns: written }, closures, callsTest };
 }
 
 /** The libraries ignore a misspelt key, and so check nothing. @param {string} key @param {string[]} known @param {string} owner */
@@ -300,4 +285,4 @@ function expectType(holds, what, value) {
 /** @param {any} step */
 const builtAt = (step) => envelopes.stacks.get(step?.request) ?? "";
 
-module.exports = { FIXED, Turn, expectType, functionsOf, refuseUnknown, translate };
+module.exports = { FIXED, Turn, expectType, refuseUnknown, translate };

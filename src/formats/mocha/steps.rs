@@ -1,0 +1,105 @@
+//! Where a file's text holds its steps, `{ request: …, says: … }`, so that a failure can point at the very key.
+
+use std::ops::Range;
+use std::path::Path;
+
+use oxc::ast::ast::{CallExpression, Expression, ObjectExpression, ObjectPropertyKind};
+use oxc::ast_visit::{Visit, walk};
+use oxc::span::GetSpan;
+
+use crate::js;
+use crate::source::Span;
+
+/// How far back to look for the call around a place, past the calls of a regex's `test` in its callbacks.
+const NESTED_CALLS: usize = 32;
+
+/// Both lists are in the order of the text.
+#[derive(Default)]
+pub struct Steps {
+    steps: Vec<Step>,
+    /// Each `test(…)`.
+    calls: Vec<Range<u32>>,
+}
+
+/// An object literal with the key `request`.
+pub struct Step {
+    range: Range<u32>,
+    values: Vec<(String, Span)>,
+}
+
+impl Steps {
+    /// A file that does not parse has none.
+    pub fn find(path: &Path, text: &str) -> Self {
+        let found = js::inspect(path, text, |program| {
+            let mut steps = Self::default();
+            steps.visit_program(program);
+            steps.calls.sort_by_key(|call| call.start);
+            steps
+        });
+        found.unwrap_or_default()
+    }
+
+    pub fn around(&self, offset: u32) -> Option<&Step> {
+        let next = self.steps.partition_point(|step| step.range.end <= offset);
+        self.steps.get(next).filter(|step| step.range.contains(&offset))
+    }
+
+    /// Where the `test(…)` around an offset starts. A stack trace gives a call the place of its last argument.
+    pub fn call_around(&self, offset: u32) -> Option<u32> {
+        let earlier = &self.calls[..self.calls.partition_point(|call| call.start <= offset)];
+        let around = earlier.iter().rev().take(NESTED_CALLS).find(|call| call.contains(&offset));
+        around.map(|call| call.start)
+    }
+
+    /// The steps that are written inside the first `test(…)` that starts within `line`.
+    pub fn of_call(&self, line: Span) -> &[Step] {
+        let next = self.calls.get(self.calls.partition_point(|call| call.start < line.start));
+        let Some(call) = next.filter(|call| call.start < line.end) else { return &[] };
+        let position = |offset| self.steps.partition_point(|step| step.range.start < offset);
+        &self.steps[position(call.start)..position(call.end)]
+    }
+}
+
+impl<'a> Visit<'a> for Steps {
+    fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
+        let name = match &call.callee {
+            Expression::Identifier(function) => Some((function.name, function.span)),
+            Expression::StaticMemberExpression(method) => Some((method.property.name, method.property.span)),
+            _ => None,
+        };
+        if let Some((name, span)) = name
+            && name == "test"
+        {
+            self.calls.push(span.start..call.span.end);
+        }
+        walk::walk_call_expression(self, call);
+    }
+
+    fn visit_object_expression(&mut self, object: &ObjectExpression<'a>) {
+        // A whole envelope inside a step has the key `request` too.
+        let is_inside_step = self.steps.last().is_some_and(|step| step.range.contains(&object.span.start));
+        if !is_inside_step {
+            self.steps.extend(Step::read(object));
+        }
+        walk::walk_object_expression(self, object);
+    }
+}
+
+impl Step {
+    /// Of a key's value. One that a spread brought in is shown at the request.
+    pub fn span(&self, key: &str) -> Span {
+        let find = |key: &str| self.values.iter().rfind(|(name, _)| name == key).map(|(_, span)| *span);
+        find(key).or_else(|| find("request")).unwrap_or_default()
+    }
+
+    fn read(object: &ObjectExpression<'_>) -> Option<Self> {
+        let mut values = Vec::new();
+        for property in object.properties.iter().filter_map(ObjectPropertyKind::as_property) {
+            let Some(key) = property.key.static_name() else { continue };
+            let span = if property.method { property.span } else { property.value.span() };
+            values.push((key.into_owned(), Span { start: span.start, end: span.end }));
+        }
+        let has_request = values.iter().any(|(key, _)| key == "request");
+        has_request.then_some(Self { range: object.span.start..object.span.end, values })
+    }
+}
