@@ -8,14 +8,14 @@ mod rust;
 mod sources;
 mod tool;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
-pub use self::node::{Fault, to_commonjs};
 pub use self::project::{Language, Project};
 use crate::cache::Cache;
+use crate::host::Parts;
 
 /// The WIT package that skills are written against.
 pub const WIT: &str = include_str!("../../wit/skill.wit");
@@ -25,8 +25,17 @@ pub static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
 /// What every language's builder works with.
 pub struct Workshop<'a> {
     pub cache: &'a Cache,
-    /// Told of each step that takes seconds, such as `installing esbuild`.
+    /// Told of each step that takes seconds, such as `compiling the skill with cargo`.
     pub progress: &'a (dyn Fn(&str) + Sync),
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// On this machine, where installed packages can stay where they are.
+    Running,
+    /// Joined in order, the files are one complete `.wasm`.
+    Sharing,
 }
 
 /// Whether this is a file to load as it is, and not source.
@@ -34,13 +43,12 @@ pub fn is_component(path: &Path) -> bool {
     !path.is_dir() && Language::of_file(path).is_none()
 }
 
-/// Builds what has changed. The first part is the component and the others are archives of its files
-/// (see `host::files`); joined in order they are one complete `.wasm`.
-pub fn build(source: &Path, handler: Option<&str>, workshop: &Workshop) -> Result<Vec<PathBuf>> {
+/// Builds what has changed.
+pub fn build(source: &Path, handler: Option<&str>, workshop: &Workshop) -> Result<Parts> {
     let project = Project::find(source, handler)?;
     match project.language {
-        Language::Rust => rust::build(&project, workshop),
+        Language::Rust => rust::build(&project, workshop).map(Parts::of),
         Language::JavaScript => node::build(&project, workshop),
-        Language::Python => python::build(&project, workshop),
+        Language::Python => python::build(&project, workshop).map(Parts::of),
     }
 }

@@ -10,6 +10,10 @@ const MANIFESTS: [&str; 3] = ["Cargo.toml", "package.json", "requirements.txt"];
 const USUAL_ENTRIES: [&str; 7] =
     ["lambda_function.py", "index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "app.py"];
 
+const HOSTED_DEPLOYER: &str = "@ask-cli/hosted-skill-deployer";
+/// The only one that Alexa-hosted skills can have.
+const HOSTED_NODE_RUNTIME: &str = "nodejs16.x";
+
 #[derive(Clone, Debug)]
 pub struct Project {
     pub language: Language,
@@ -19,6 +23,8 @@ pub struct Project {
     pub entry: Option<PathBuf>,
     /// The handler's name in that file, where the user or the project named one.
     pub export: Option<String>,
+    /// The Lambda runtime that the project declares, such as `nodejs20.x`.
+    pub runtime: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +56,7 @@ impl Project {
         } else {
             (root_above(&source), Some(source.clone()).filter(|file| !is_manifest(file)), None)
         };
+        let runtime = declared_runtime(&root)?;
         let handler = handler.map(str::to_owned).or(configured);
         let export = match handler.as_deref().map(|handler| handler.rsplit_once('.')) {
             Some(Some((module, export))) => {
@@ -67,7 +74,7 @@ impl Project {
                 source.display()
             );
         };
-        Ok(Self { language, root, entry, export })
+        Ok(Self { language, root, entry, export, runtime })
     }
 }
 
@@ -106,14 +113,8 @@ fn root_above(file: &Path) -> PathBuf {
 
 /// The folder with the code, and the handler that `ask-resources.json` configures.
 fn code_folder(folder: &Path) -> Result<(PathBuf, Option<String>)> {
-    let resources = folder.join("ask-resources.json");
     let mut handler = None;
-    if resources.is_file() {
-        let text = fs::read_to_string(&resources)?;
-        let resources: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .with_context(|| format!("cannot read `{}`", resources.display()))?;
-        let profiles = &resources["profiles"];
-        let profile = profiles.get("default").or_else(|| profiles.as_object()?.values().next()).unwrap_or(&Value::Null);
+    if let Some(profile) = ask_profile(folder)? {
         handler = profile["skillInfrastructure"]["userConfig"]["handler"].as_str().map(str::to_owned);
         if let Some(code) = profile["code"]["default"]["src"].as_str() {
             let code = folder.join(code);
@@ -126,6 +127,39 @@ fn code_folder(folder: &Path) -> Result<(PathBuf, Option<String>)> {
     let has_entry = USUAL_ENTRIES.iter().any(|name| folder.join(name).is_file());
     let code = nested.into_iter().find(|code| !has_entry && Language::of_folder(code).is_some());
     Ok((fs::canonicalize(code.as_deref().unwrap_or(folder))?, handler))
+}
+
+/// The profile that `ask deploy` would use, if this folder is an ASK project.
+fn ask_profile(folder: &Path) -> Result<Option<Value>> {
+    let resources = folder.join("ask-resources.json");
+    if !resources.is_file() {
+        return Ok(None);
+    }
+    let text = fs::read_to_string(&resources)?;
+    let resources: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .with_context(|| format!("cannot read `{}`", resources.display()))?;
+    let profiles = &resources["profiles"];
+    Ok(profiles.get("default").or_else(|| profiles.as_object()?.values().next()).cloned())
+}
+
+/// From the ASK project that deploys this folder, however the user has named the skill.
+fn declared_runtime(root: &Path) -> Result<Option<String>> {
+    for folder in root.ancestors() {
+        if let Some(profile) = ask_profile(folder)? {
+            let code = folder.join(profile["code"]["default"]["src"].as_str().unwrap_or("lambda"));
+            if !code.canonicalize().is_ok_and(|code| root.starts_with(code)) {
+                break;
+            }
+            let infrastructure = &profile["skillInfrastructure"];
+            let is_hosted = infrastructure["type"] == HOSTED_DEPLOYER && root.join("package.json").is_file();
+            let runtime = infrastructure["userConfig"]["runtime"].as_str();
+            return Ok(runtime.or(is_hosted.then_some(HOSTED_NODE_RUNTIME)).map(str::to_owned));
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 fn module_file(root: &Path, module: &str) -> Result<PathBuf> {

@@ -10,7 +10,7 @@ use crate::alexa;
 use crate::alexa::model::Model;
 use crate::alexa::rules::Levels;
 use crate::document::{BYTES_PER_VALUE, Node, Reader};
-use crate::host::Limits;
+use crate::host::{self, Limits, REGION};
 use crate::locale::Locale;
 use crate::mocks::dynamodb::KeySpec;
 use crate::mocks::persistence::Persistence;
@@ -18,7 +18,6 @@ use crate::mocks::{self, i18n};
 use crate::script::Hooks;
 use crate::source::{Mistake, Place};
 
-const REGION: &str = "us-east-1";
 
 /// Cheap to clone: an inner layer starts as a copy of the one around it.
 #[derive(Clone, Debug)]
@@ -76,23 +75,8 @@ impl Given {
     /// Adds environment variables, and brings those that follow from `persistence` and `limits` up to date.
     pub fn set_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
         Arc::make_mut(&mut self.variables).extend(variables);
-        let megabytes = (self.limits.memory_bytes >> 20).to_string();
-        let mut environment = BTreeMap::from([
-            ("AWS_ACCESS_KEY_ID", "AKIDSKILLSANDBOX"),
-            ("AWS_DEFAULT_REGION", REGION),
-            ("AWS_EC2_METADATA_DISABLED", "true"),
-            ("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", &megabytes),
-            ("AWS_LAMBDA_FUNCTION_NAME", "skill"),
-            ("AWS_LAMBDA_FUNCTION_VERSION", "$LATEST"),
-            ("AWS_LAMBDA_LOG_GROUP_NAME", "/aws/lambda/skill"),
-            ("AWS_LAMBDA_LOG_STREAM_NAME", "sandbox"),
-            ("AWS_REGION", REGION),
-            ("AWS_SECRET_ACCESS_KEY", "dummy"),
-            ("AWS_SESSION_TOKEN", "dummy"),
-            ("LAMBDA_TASK_ROOT", "/var/task"),
-            ("LANG", "en_US.UTF-8"),
-            ("TZ", ":UTC"),
-        ]);
+        let lambda = host::lambda_variables(self.limits);
+        let mut environment: BTreeMap<&str, &str> = lambda.iter().map(|(name, value)| (&**name, &**value)).collect();
         match self.mocks.persistence.as_deref() {
             Some(Persistence::Table { table, .. }) => {
                 environment.extend([

@@ -7,7 +7,7 @@ use super::exit::{Exit, Stop};
 use super::explore::listed;
 use super::shareable::Shareable;
 use crate::atomic;
-use crate::build::{self, Project};
+use crate::build::{self, Project, Purpose};
 use crate::cache::Cache;
 use crate::report::text::inert;
 
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let cache = Cache::open();
 
     // What cannot be loaded is not worth writing.
-    let (_, parts) = super::skill::load(&args.source, args.handler.as_deref(), &cache, 1)?;
+    let (_, parts) = super::skill::load(&args.source, args.handler.as_deref(), &cache, 1, Purpose::Sharing)?;
     let Shareable { component, withheld } =
         Shareable::join(&parts, root.as_deref(), &args.include).map_err(|error| Stop::usage(format!("{error:#}")))?;
     let output = args.output.display().to_string();

@@ -113,7 +113,7 @@ fn skill_here(handler: Option<&str>) -> Result<PathBuf, Stop> {
 }
 
 fn describe(project: Option<&Project>, skill: &Path) -> String {
-    let Some(Project { language, root, entry, export }) = project else {
+    let Some(Project { language, root, entry, export, .. }) = project else {
         return format!("the component {}", skill.display());
     };
     let handler = export.as_ref().map(|name| format!(", handler `{name}`")).unwrap_or_default();

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::exit::{Exit, Stop};
-use crate::build::{self, Workshop};
+use crate::build::{self, Purpose, Workshop};
 use crate::cache::Cache;
 use crate::case::Given;
 use crate::case::library::{Flags, Library};
-use crate::host::Skill;
+use crate::host::{Parts, Skill};
 use crate::report::failure::Rerun;
 use crate::report::text::FAINT;
 
@@ -87,7 +87,7 @@ impl SkillArgs {
         if let Some(url) = self.endpoint() {
             return Ok(Skill::endpoint(url)?);
         }
-        Ok(load(&self.skill, self.handler.as_deref(), &Cache::open(), instances)?.0)
+        Ok(load(&self.skill, self.handler.as_deref(), &Cache::open(), instances, Purpose::Running)?.0)
     }
 
     pub fn rerun(&self) -> Rerun {
@@ -111,17 +111,18 @@ pub fn load(
     handler: Option<&str>,
     cache: &Cache,
     instances: usize,
+    purpose: Purpose,
 ) -> Result<(Skill, Vec<PathBuf>), Stop> {
     let progress = |step: &str| drop(writeln!(anstream::stderr(), "{FAINT}{step}…{FAINT:#}"));
     let attempt = || {
         let built = if build::is_component(path) {
-            Ok(vec![path.to_owned()])
+            Ok(Parts::of(vec![path.to_owned()]))
         } else {
-            build::build(path, handler, &Workshop { cache, progress: &progress })
+            build::build(path, handler, &Workshop { cache, progress: &progress, purpose })
         };
         let parts = built
             .map_err(|error| Stop::Because(Exit::NoSkill, format!("cannot build `{}`: {error:#}", path.display())))?;
-        Ok::<_, Stop>((Skill::load(&parts, cache, instances)?, parts))
+        Ok::<_, Stop>((Skill::load(&parts, cache, instances)?, parts.files))
     };
     let (skill, parts) = attempt().or_else(|stop| if cache.drop_damaged_folders() { attempt() } else { Err(stop) })?;
     if skill.is_worth_optimising() {

@@ -1,7 +1,7 @@
 //! Loads and links a component, and explains one that is not a skill.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -12,11 +12,11 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre, Linker};
 use wasmtime_wasi_http::p2::bindings::ProxyIndices;
 
 use super::bindings::HandlerError;
-use super::cold_start::ColdStarts;
 use super::compiled::{self, Compiled, Original};
 use super::files::Files;
+use super::node::{Function, Starts};
 use super::state::State;
-use super::{bindings, filesystem, node, split, wasi};
+use super::{Parts, bindings, filesystem, node, split, wasi};
 use crate::cache::Cache;
 
 const MAX_COMPONENT_BYTES: u64 = 1 << 30;
@@ -27,7 +27,8 @@ pub struct Linked {
     pub pre: InstancePre<State>,
     pub export: Export,
     pub files: Arc<Files>,
-    pub cold_starts: Option<ColdStarts>,
+    /// Only for a skill on the Node.js runtime.
+    pub node: Option<(Arc<Function>, Starts)>,
     pub is_worth_optimising: bool,
 }
 
@@ -37,13 +38,13 @@ pub enum Export {
 }
 
 impl Linked {
-    pub fn load(parts: &[PathBuf], cache: &Cache, instances: usize) -> Result<Self> {
-        let path = parts.first().context("no component was given")?;
+    pub fn load(parts: &Parts, cache: &Cache, instances: usize) -> Result<Self> {
+        let path = parts.files.first().context("no component was given")?;
         let load = || {
             let original = open(path)?;
             let Compiled { component, modules, is_worth_optimising } =
                 compiled::load(&original, cache, instances).context("it does not compile")?;
-            let archives = parts[1..].iter().map(|part| Ok(map(part)?.bytes));
+            let archives = parts.files[1..].iter().map(|part| Ok(map(part)?.bytes));
             let files = Arc::new(Files::from_parts(
                 &[Ok(original.bytes.clone())].into_iter().chain(archives).collect::<Result<Vec<_>>>()?,
             )?);
@@ -51,8 +52,8 @@ impl Linked {
             split::add_to_linker(&mut linker, &modules)?;
             let pre = linker.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
             let export = find_export(&component, &pre)?;
-            let cold_starts = ColdStarts::of(component, modules, files.clone(), original.bytes);
-            anyhow::Ok(Self { pre, export, files, cold_starts, is_worth_optimising })
+            let node = Function::of(&files, &parts.mounts)?.map(|function| (Arc::new(function), Starts::new(original.bytes)));
+            anyhow::Ok(Self { pre, export, files, node, is_worth_optimising })
         };
         load().with_context(|| format!("cannot load `{}`", path.display()))
     }

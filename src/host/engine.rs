@@ -8,7 +8,8 @@ use wasmtime::{Config, Enabled, Engine, InstanceAllocationStrategy, PoolingAlloc
 
 /// How often a running guest is asked how much CPU time it has used.
 const TICK: Duration = Duration::from_millis(20);
-const WASM_STACK_BYTES: usize = 8 << 20;
+/// The JavaScript engine must reach the end of its own stack first, where it throws an error that a skill can catch.
+const WASM_STACK_BYTES: usize = 64 << 20;
 /// The mocks run on the guest's stack, beyond its own share.
 const HOST_STACK_BYTES: usize = 4 << 20;
 const MEMORIES_PER_INSTANCE: u32 = 4;

@@ -1,16 +1,13 @@
 //! One instance of a component, and a request's way through it.
 
-use std::sync::Arc;
-
 use wasmtime::component::{Instance, TypedFunc};
-use wasmtime::{Engine, Store, Trap, UpdateDeadline, WasmBacktrace};
+use wasmtime::{Store, Trap, UpdateDeadline, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 use wasmtime_wasi_http::p2::bindings::Proxy;
 
 use super::bindings::HandlerError;
-use super::cold_start::ColdStart;
 use super::component::{Export, Linked};
-use super::files::Files;
+use super::node::ProcessEnded;
 use super::state::State;
 use super::{Failure, FailureKind, Launch, wasi_http};
 use crate::mocks::LimitExceeded;
@@ -21,7 +18,6 @@ pub struct Guest {
     pub store: Store<State>,
     /// `None` until the first request, whose limits cover the instantiation.
     handler: Option<Handler>,
-    cold_start: Option<ColdStart>,
 }
 
 enum Handler {
@@ -30,23 +26,18 @@ enum Handler {
 }
 
 impl Guest {
-    pub fn of(linked: &Linked, launch: &Launch) -> Self {
-        let cold_start = linked.cold_starts.as_ref().map(|starts| starts.prepare(launch));
-        Self { cold_start, ..Self::new(linked.pre.engine(), linked.files.clone(), launch) }
-    }
-
-    pub fn new(engine: &Engine, files: Arc<Files>, launch: &Launch) -> Self {
-        let mut store = Store::new(engine, State::new(launch, files));
+    pub fn new(linked: &Linked, launch: &Launch) -> Self {
+        let mut store = Store::new(linked.pre.engine(), State::new(launch, linked));
         store.limiter(|state| state);
         store.epoch_deadline_callback(|mut store| {
             store.data_mut().check_cpu_time()?;
             Ok(UpdateDeadline::Continue(1))
         });
-        Self { store, handler: None, cold_start: None }
+        Self { store, handler: None }
     }
 
-    pub fn handle(&mut self, linked: &Linked, request: &str) -> Result<String, Failure> {
-        self.run(async |guest| guest.call(linked, request).await)?
+    pub fn handle(&mut self, linked: &Linked, launch: &Launch, request: &str) -> Result<String, Failure> {
+        self.run(async |guest| guest.call(linked, launch, request).await)?
     }
 
     /// Does some work in the store, within the limits of one request.
@@ -66,14 +57,14 @@ impl Guest {
         self.store.data().retired
     }
 
-    async fn call(&mut self, linked: &Linked, request: &str) -> wasmtime::Result<Result<String, Failure>> {
+    async fn call(&mut self, linked: &Linked, launch: &Launch, request: &str) -> wasmtime::Result<Result<String, Failure>> {
         let store = &mut self.store;
         let handler = match &mut self.handler {
             Some(handler) => handler,
             none => {
                 let instance = linked.pre.instantiate_async(&mut *store).await?;
-                if let Some((starts, start)) = linked.cold_starts.as_ref().zip(self.cold_start.take()) {
-                    starts.perform(start, store, &instance).await?;
+                if let Some((_, starts)) = &linked.node {
+                    starts.perform(launch, store, &instance).await?;
                 }
                 none.insert(Handler::find(store, &instance, &linked.export)?)
             }
@@ -102,6 +93,9 @@ impl Handler {
 }
 
 fn explain(error: &wasmtime::Error) -> Failure {
+    if let Some(ProcessEnded(failure)) = error.downcast_ref() {
+        return failure.clone();
+    }
     if let Some(LimitExceeded(message)) = error.downcast_ref() {
         // Where a skill was when its CPU time ran out differs from run to run, so a limit has no stack.
         return Failure::new(FailureKind::Limit, message);

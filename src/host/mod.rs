@@ -1,7 +1,6 @@
 //! Runs a skill: as a component in wasmtime, or behind an endpoint. Nothing here knows Alexa or cases.
 
 mod bindings;
-mod cold_start;
 mod compiled;
 mod component;
 mod endpoint;
@@ -10,7 +9,7 @@ pub mod files;
 mod filesystem;
 mod guest;
 pub mod memory;
-mod node;
+pub mod node;
 pub mod python;
 mod scheduler;
 pub mod snapshot;
@@ -20,8 +19,9 @@ mod wasi;
 mod wasi_http;
 pub mod wasm;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -30,11 +30,24 @@ use serde_json::Value;
 use self::component::Linked;
 use self::endpoint::Endpoint;
 use self::guest::Guest;
+use self::node::tree::Mounts;
 use crate::cache::Cache;
 use crate::mocks::SharedMocks;
 
 /// The most that Lambda returns from a synchronous invocation.
 const MAX_RESPONSE_BYTES: usize = 6 << 20;
+
+/// Where Lambda puts a function's files.
+pub const TASK: &str = "/var/task";
+pub const REGION: &str = "us-east-1";
+
+/// What a skill is loaded from.
+#[derive(Clone, Default)]
+pub struct Parts {
+    /// The component, then any archives of its files (see [`files`]).
+    pub files: Vec<PathBuf>,
+    pub mounts: Mounts,
+}
 
 /// A skill that is ready to run. Threads share it.
 pub struct Skill(Target);
@@ -95,10 +108,43 @@ pub fn optimise(component: &Path, cache: &Cache) -> Result<(), HostError> {
     optimised.map_err(|error| HostError(format!("{error:#}")))
 }
 
+/// Whether the user has turned the accelerators off.
+pub fn is_plain() -> bool {
+    static IS_PLAIN: LazyLock<bool> = LazyLock::new(|| std::env::var("SKILL_SANDBOX_PLAIN").is_ok_and(|set| set == "1"));
+    *IS_PLAIN
+}
+
+/// The variables that Lambda sets for a function in any language.
+pub fn lambda_variables(limits: Limits) -> BTreeMap<String, String> {
+    let megabytes = (limits.memory_bytes >> 20).to_string();
+    let variables = [
+            ("AWS_ACCESS_KEY_ID", "AKIDSKILLSANDBOX"),
+            ("AWS_DEFAULT_REGION", REGION),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", &megabytes),
+            ("AWS_LAMBDA_FUNCTION_NAME", "skill"),
+            ("AWS_LAMBDA_FUNCTION_VERSION", "$LATEST"),
+            ("AWS_LAMBDA_LOG_GROUP_NAME", "/aws/lambda/skill"),
+            ("AWS_LAMBDA_LOG_STREAM_NAME", "sandbox"),
+            ("AWS_REGION", REGION),
+            ("AWS_SECRET_ACCESS_KEY", "dummy"),
+            ("AWS_SESSION_TOKEN", "dummy"),
+            ("LAMBDA_TASK_ROOT", TASK),
+            ("LANG", "en_US.UTF-8"),
+            ("TZ", ":UTC"),
+    ];
+    variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+}
+
+impl Parts {
+    pub fn of(files: Vec<PathBuf>) -> Self {
+        Self { files, mounts: Mounts::default() }
+    }
+}
+
 impl Skill {
-    /// The first part is the component, and any others are archives of its files.
     /// `instances` is the most that will be alive at once.
-    pub fn load(parts: &[PathBuf], cache: &Cache, instances: usize) -> Result<Self, HostError> {
+    pub fn load(parts: &Parts, cache: &Cache, instances: usize) -> Result<Self, HostError> {
         let linked = Linked::load(parts, cache, instances).map_err(|error| HostError(format!("{error:#}")))?;
         Ok(Self(Target::Component(Box::new(linked))))
     }
@@ -128,8 +174,8 @@ impl Instance<'_> {
         let answer = match &self.skill.0 {
             Target::Endpoint(endpoint) => endpoint.post(request, self.launch.limits.time)?,
             Target::Component(linked) => {
-                let guest = self.guest.get_or_insert_with(|| Guest::of(linked, &self.launch));
-                let answer = guest.handle(linked, request);
+                let guest = self.guest.get_or_insert_with(|| Guest::new(linked, &self.launch));
+                let answer = guest.handle(linked, &self.launch, request);
                 if guest.is_retired() || answer.as_ref().is_err_and(Failure::is_fatal) {
                     self.guest = None;
                 }

@@ -9,7 +9,7 @@ use wasmtime::component::{ComponentNamedList, ComponentType, Lift, Lower};
 
 use super::component::Linked;
 use super::guest::Guest;
-use super::{Launch, Limits};
+use super::{Launch, Limits, Parts};
 use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
 
@@ -27,7 +27,7 @@ pub struct Compiled {
 
 impl Compiler {
     pub fn load(parts: &[PathBuf], cache: &Cache) -> Result<Self> {
-        Linked::load(parts, cache, 1).map(Self)
+        Linked::load(&Parts::of(parts.to_vec()), cache, 1).map(Self)
     }
 
     /// The inner error is a mistake in the skill.
@@ -47,7 +47,7 @@ impl Compiler {
         // Libraries that make an AWS client as they load need a region.
         let environment = Arc::new(vec![("AWS_DEFAULT_REGION".to_owned(), "us-east-1".to_owned())]);
         let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment, limits: LIMITS };
-        let answer = Guest::of(&self.0, &launch).run(async |Guest { store, .. }| {
+        let answer = Guest::new(&self.0, &launch).run(async |Guest { store, .. }| {
             let instance = self.0.pre.instantiate_async(&mut *store).await?;
             let interface = instance.get_export_index(&mut *store, None, INTERFACE);
             let export = instance.get_export_index(&mut *store, interface.as_ref(), function);

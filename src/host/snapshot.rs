@@ -16,17 +16,19 @@ use wasmtime::component::Instance;
 use super::component::{self, Linked};
 use super::guest::Guest;
 use super::memory::{self, PAGE_BYTES};
+use super::node::{Function, ProcessEnded};
 use super::state::State;
 use super::wasm::{HEADER_BYTES, MODULE, first_section, sections};
-use super::{Launch, Limits};
+use super::{Launch, Limits, Parts, lambda_variables};
 use crate::cache::Cache;
 use crate::mocks::{Setup, SharedMocks};
 
-/// A running instance of a linked component, with a fixed clock and seed and no environment.
+/// A running instance of a linked component, with a fixed clock and seed and only Lambda's own variables.
 pub struct Workbench {
     store: Store<State>,
     instance: Instance,
     component: PathBuf,
+    function: Option<Arc<Function>>,
 }
 
 /// The component with this as its initial memory, which its first core module defines.
@@ -73,15 +75,24 @@ pub fn initial_memory(component: &[u8]) -> Result<&[u8]> {
 }
 
 impl Workbench {
-    /// The first part is the component and the others are archives of files.
-    pub fn open(parts: &[PathBuf], cache: &Cache) -> Result<Self> {
+    pub fn open(parts: &Parts, cache: &Cache) -> Result<Self> {
         let linked = Linked::load(parts, cache, 1)?;
         let limits = Limits { time: Duration::MAX, memory_bytes: 2 << 30 };
-        let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment: Arc::default(), limits };
-        let Guest { mut store, .. } = Guest::new(linked.pre.engine(), linked.files.clone(), &launch);
+        let environment = Arc::new(lambda_variables(Limits::default()).into_iter().collect());
+        let launch = Launch { mocks: SharedMocks::new(Setup::default()), environment, limits };
+        let Guest { mut store, .. } = Guest::new(&linked, &launch);
         let timers = store.data().timers.clone();
         let instance = timers.drive(Duration::ZERO, linked.pre.instantiate_async(&mut store)).context("it hangs")??;
-        Ok(Self { store, instance, component: parts[0].clone() })
+        Ok(Self { store, instance, component: parts.files[0].clone(), function: linked.node.map(|(function, _)| function) })
+    }
+
+    pub fn function(&self) -> Option<&Arc<Function>> {
+        self.function.as_ref()
+    }
+
+    /// What a trial has told the host, as JSON.
+    pub fn notes(&self) -> &[String] {
+        &self.store.data().node.notes
     }
 
     /// Calls the export `prepare`. The inner error is the guest's own.
@@ -93,7 +104,11 @@ impl Workbench {
         state.begin_request();
         let (timers, deadline) = (state.timers.clone(), state.deadline);
         match timers.drive(deadline, prepare.call_async(store, (step,))) {
-            Some(answer) => Ok(answer?.0),
+            Some(Ok((answer,))) => Ok(answer),
+            Some(Err(error)) => match error.downcast_ref() {
+                Some(ProcessEnded(failure)) => bail!("{}\n{}", failure.message, failure.stack.as_deref().unwrap_or_default()),
+                None => Err(error.into()),
+            },
             None => bail!("it was still waiting after {time:?}"),
         }
     }

@@ -9,12 +9,13 @@ use wasmtime::{ResourceLimiter, Result};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
+use super::component::Linked;
 use super::engine::MAX_TABLE_ELEMENTS;
 use super::files::Files;
 use super::filesystem::Scratch;
 use super::scheduler::Timers;
 use super::wasi_http::Outgoing;
-use super::{Launch, Limits, wasi};
+use super::{Launch, Limits, node, wasi};
 use crate::mocks::clock::Clock;
 use crate::mocks::{Delayed, LimitExceeded, SharedMocks};
 
@@ -29,6 +30,7 @@ pub struct State {
     pub timers: Timers,
     pub files: Arc<Files>,
     pub scratch: Scratch,
+    pub node: node::Process,
     pub table: ResourceTable,
     /// The time on the clock by which the current request must be answered.
     pub deadline: Duration,
@@ -41,13 +43,13 @@ pub struct State {
     http: WasiHttpCtx,
     outgoing: Outgoing,
     memory_bytes: usize,
-    pub clock_reads: u32,
+    clock_reads: u32,
     /// Taken at a request's first tick, so that the usual quick request never pays for the system call.
     cpu_start: Option<Duration>,
 }
 
 impl State {
-    pub fn new(launch: &Launch, files: Arc<Files>) -> Self {
+    pub fn new(launch: &Launch, linked: &Linked) -> Self {
         let clock = launch.mocks.lock().clock.clone();
         let timers = Timers::new(clock.clone());
         let mut table = ResourceTable::new();
@@ -60,6 +62,7 @@ impl State {
             limits: launch.limits,
             deadline: Duration::ZERO,
             scratch: Scratch::default(),
+            node: node::Process::new(linked.node.as_ref().map(|(function, _)| function.clone()), clock.elapsed()),
             retired: false,
             cpu_time_spared: Duration::ZERO,
             memory_bytes: 0,
@@ -67,7 +70,7 @@ impl State {
             cpu_start: None,
             clock,
             timers,
-            files,
+            files: linked.files.clone(),
             table,
         }
     }

@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use oxc::transformer::{HelperLoaderMode, JsxOptions, JsxRuntime, TransformOptions};
 use oxc_resolver::{CompilerOptions, ResolveOptions};
+use serde::{Deserialize, Serialize};
 
 /// Below ES2022, TypeScript assigns class fields instead of defining them.
 const TARGETS_WITHOUT_FIELDS: [&str; 10] =
     ["es3", "es5", "es6", "es2015", "es2016", "es2017", "es2018", "es2019", "es2020", "es2021"];
 
 /// The default is that of a project with no `tsconfig.json`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct CompilerSettings {
     pub(super) has_legacy_decorators: bool,
     pub(super) is_always_strict: bool,

@@ -1,51 +1,49 @@
 // `process.env`.
-import { node } from "./host.js";
 import { setZone } from "./local-time.js";
-import { noteEffect, observer } from "./purity.js";
 
 /** @type {Record<string, string>} */
-export let variables = {};
-
-/** Drops the empty environment of the build. */
-export function useCaseEnvironment() {
-  variables = JSON.parse(node.environment());
-  setZone(variables.TZ);
-}
-
-/** @param {string | symbol} name */
-function read(name) {
-  if (typeof name === "string") observer.current?.variables.add(name);
-  return variables;
-}
+export const variables = {};
 
 /** @param {string | symbol} key @param {unknown} value */
 function write(key, value) {
-  const name = String(key);
-  noteEffect();
-  if (observer.current) return true;
-  variables[name] = String(value);
+  const name = `${/** @type {string} */ (key)}`;
+  variables[name] = `${value}`;
   if (name === "TZ") setZone(variables.TZ);
   return true;
 }
 
-/** @type {Record<string, string | undefined>} */
-export const env = new Proxy(
-  {},
-  {
-    get: (_, name) => Reflect.get(read(name), name),
-    has: (_, name) => name in read(name),
-    getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(read(name), name),
-    set: (_, name, value) => write(name, value),
-    defineProperty: (_, name, { value }) => write(name, value),
-    deleteProperty(_, name) {
-      noteEffect();
-      Reflect.deleteProperty(variables, name);
-      if (name === "TZ") setZone(undefined);
-      return true;
-    },
-    ownKeys() {
-      noteEffect();
-      return Reflect.ownKeys(variables);
-    },
+/** @type {ProxyHandler<typeof variables>} */
+const traps = {
+  set: (_, name, value) => write(name, value),
+  defineProperty: (_, name, { value }) => write(name, value),
+  deleteProperty(_, name) {
+    if (name === "TZ") setZone(undefined);
+    return Reflect.deleteProperty(variables, name);
   },
-);
+};
+
+/** @type {Record<string, string | undefined>} */
+export const env = new Proxy(variables, traps);
+
+/** @param {Record<string, string>} wanted */
+export function setVariables(wanted) {
+  for (const name in variables) if (!(name in wanted)) delete variables[name];
+  Object.assign(variables, wanted);
+  setZone(variables.TZ);
+}
+
+/**
+ * Tells of each variable that is read from now on, until it is called with nothing. A listing is told as `undefined`.
+ * @param {((name: string | undefined) => void) | undefined} onRead
+ */
+export function observeVariables(onRead) {
+  for (const trap of /** @type {const} */ (["get", "has", "getOwnPropertyDescriptor", "ownKeys"])) {
+    /** @param {typeof variables} target @param {string | symbol} [name] @returns {any} */
+    const observe = (target, name) => {
+      if (typeof name !== "symbol") onRead(name);
+      return Reflect[trap](target, name);
+    };
+    if (onRead) traps[trap] = observe;
+    else delete traps[trap];
+  }
+}

@@ -1,7 +1,8 @@
 // Errors in Node's style, and those for what the sandbox lacks.
-import { host } from "./host.js";
-import { noteEffect } from "./purity.js";
-import { callerLocation } from "./stack.js";
+import { hooks, host } from "./engine.js";
+import { callerLocation, calledFunction } from "./stack.js";
+
+const TYPES = { Error, RangeError, SyntaxError, TypeError };
 
 /** @param {string} code @param {string} message @param {ErrorConstructor} [Type] */
 export const coded = (code, message, Type = Error) => Object.assign(new Type(message), { code });
@@ -9,8 +10,7 @@ export const coded = (code, message, Type = Error) => Object.assign(new Type(mes
 /** Fails the case, whatever the skill makes of the error. @param {string} what @returns {never} */
 export function unsupported(what) {
   const location = callerLocation();
-  noteEffect();
-  host.unsupported(what.toWellFormed(), location);
+  host("process.unsupported", what, location);
   throw coded("ERR_SANDBOX_UNSUPPORTED", `the sandbox does not support ${what}${location && ` (${location})`}`);
 }
 
@@ -21,12 +21,16 @@ export function lacking(name) {
   };
 }
 
-/**
- * Adds members that fail when they are used.
- * @template {object} T
- * @param {string} owner @param {T} members @param {string} names Separated by spaces.
- */
-export function withLacking(owner, members, names) {
-  for (const name of names.split(/\s+/)) members[name] ??= lacking(`${owner}.${name}`);
-  return members;
+/** The same for a part of a binding, which is named by what the skill called. @param {string} name @returns {any} */
+export function lackingInBinding(name) {
+  return function () {
+    const called = calledFunction();
+    unsupported(called ? `\`${called}\`, which needs Node's native \`${name}\`` : `Node's native \`${name}\``);
+  };
 }
+
+/** @param {{unsupported?: string, type: keyof TYPES, message: string, properties: object}} failure */
+hooks.hostFailed = (failure) => {
+  if (failure.unsupported) unsupported(failure.unsupported);
+  throw Object.assign(new TYPES[failure.type](failure.message), failure.properties);
+};

@@ -1,49 +1,42 @@
-// The rest of Node's globals, and its built-in modules.
-import structuredClone from "@ungap/structured-clone";
-import * as streams from "web-streams-polyfill";
-import { URL, URLSearchParams } from "whatwg-url";
-import { console } from "../builtins/console.js";
-import { webcrypto } from "../builtins/crypto.js";
-import "../builtins/index.js";
-import { performance } from "../builtins/process.js";
-import { AbortController, AbortSignal, Event, EventTarget } from "../web/abort.js";
-import { Headers, Request, Response, fetch } from "../web/fetch.js";
-import { lacking } from "./errors.js";
-import { guarded } from "./loop.js";
-import { random } from "./random.js";
-import { prepareStackTrace } from "./stack.js";
+// The globals that come from V8 and from Lambda, and not from Node's library.
+import { install as installIntl } from "../intl/index.js";
+import { engine, host } from "./engine.js";
+import { lacking, unsupported } from "./errors.js";
+import { requireBuiltin } from "./library.js";
+import { localZone } from "./local-time.js";
 
-const { queueMicrotask } = globalThis;
-const { ReadableStream, TransformStream, WritableStream } = streams;
-
-const globals = {
-  AbortController,
-  AbortSignal,
-  Event,
-  EventTarget,
-  Headers,
-  ReadableStream,
-  Request,
-  Response,
-  TransformStream,
-  URL,
-  URLSearchParams,
-  WritableStream,
-  console,
-  crypto: webcrypto,
-  fetch,
-  performance,
-  queueMicrotask: (/** @type {() => void} */ callback) => queueMicrotask(() => guarded(callback)),
-  structuredClone: (/** @type {unknown} */ value) => structuredClone(value),
-  Blob: lacking("Blob"),
-  FormData: lacking("FormData"),
-  WebAssembly: Object.fromEntries(
-    ["compile", "instantiate", "Instance", "Memory", "Module"].map((name) => [name, lacking(`WebAssembly.${name}`)]),
-  ),
-};
-for (const [name, value] of Object.entries(globals)) {
-  Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+/** @param {object} owner @param {Record<string, unknown>} members */
+export function defineHidden(owner, members) {
+  for (const [name, value] of Object.entries(members)) {
+    Object.defineProperty(owner, name, { value, writable: true, configurable: true, enumerable: false });
+  }
 }
-Math.random = random;
-// The limit also counts the runtime's own frames, which are left out.
-Object.assign(Error, { prepareStackTrace, stackTraceLimit: 30 });
+
+// Node's library takes its own copies of these as it starts, so they come first.
+defineHidden(Math, { random: engine.random });
+Reflect.deleteProperty(globalThis, "performance");
+installIntl(globalThis, {
+  readData: (name) => host("runtime.text", `intl/${name}`),
+  zone: (name) => host("zone.find", name),
+  zoneOffset: (name, time) => host("zone.offset", name, time),
+  localZone,
+  unsupported,
+});
+
+export function installGlobals() {
+  patchConsole();
+  const awslambda = {
+    streamifyResponse: lacking("awslambda.streamifyResponse"),
+    HttpResponseStream: { from: lacking("awslambda.HttpResponseStream") },
+  };
+  Object.assign(globalThis, { awslambda });
+}
+
+/** Lambda replaces these, so they write no indentation and `trace` has no stack. */
+function patchConsole() {
+  const { format } = requireBuiltin("util");
+  const writesErrors = { log: false, debug: false, info: false, warn: true, error: true, trace: true, fatal: true };
+  for (const [name, isError] of Object.entries(writesErrors)) {
+    console[name] = (/** @type {unknown[]} */ ...values) => host("process.log", isError, `${format(...values)}\n`);
+  }
+}

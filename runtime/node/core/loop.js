@@ -1,36 +1,45 @@
-// The event loop, on the case's virtual clock.
-import clock from "skill-sandbox:skill/clock@0.1.0";
-import { nodeProcess } from "./host.js";
-import { noteEffect } from "./purity.js";
+// The event loop, on the case's virtual clock. It does libuv's part: Node's own library keeps the timers and the ticks.
+import { engine, host } from "./engine.js";
+import { process } from "./library.js";
 
 /**
- * @typedef {object} Task
- * @property {number} due
+ * @typedef {object} Task What a binding does later, as the end of some input or output.
  * @property {() => void} run
- * @property {boolean} [isTimer] Whether the skill asked for the wait, which then shows among its calls.
- * @property {boolean} [unreferenced] Whether the process would end without waiting for it.
+ * @property {number} [delay] In milliseconds. It may be infinite.
+ * @property {boolean} [isUnreferenced] Whether the process would end without waiting for it.
+ * @property {boolean} [isLocal] Whether it waits for nothing outside the process, as reading a file does. Such tasks
+ *   still run once the handler has answered, so that a write which the handler did not wait for comes to light.
  * @property {string} [write] What it is the end of, if that changes stored data.
+ * @property {number} [due]
+ * @property {unknown} [asyncContext]
  */
 
-export const now = Date.now;
+const [HAS_TICKS, HAS_REJECTIONS] = [0, 1];
+const [IMMEDIATES, REFERENCED_IMMEDIATES, OUTSTANDING_IMMEDIATES] = [0, 1, 2];
+
+/** What Node's library shares with its bindings. */
+export const shared = {
+  tickInfo: new Uint8Array(2),
+  immediateInfo: new Uint32Array(3),
+  processTicks: () => {},
+  processImmediates: () => {},
+  /** Gives when the next timer is due: negative if none is referenced, and 0 if there is none. */
+  processTimers: (/** @type {number} */ now) => now,
+  timersDue: Infinity,
+  areTimersReferenced: false,
+};
 
 /** In the order in which they run. @type {Task[]} */
 export const tasks = [];
-/** @type {(() => void)[]} */
-let ticks = [];
-/** Errors that nothing caught. @type {unknown[]} */
-export const uncaught = [];
+let headStart = 0;
 
-/**
- * How many promises were rejected and have no handler, then as many of them as fit. The engine itself fills and
- * clears these slots, through a hook that the build adds. It finds them by this mark (see `promises.rs`).
- * @type {any[]}
- */
-export const rejected = Array.from({ length: 32 }, () => 0x5ca1ab1e ^ 0x7e57);
+/** Whole milliseconds since the process began. */
+export const loopTime = () => Math.floor(host("clock.uptime")) + headStart;
 
-/** @param {Task} task */
+/** @template {Task} T @param {T} task */
 export function schedule(task) {
-  noteEffect();
+  task.due = task.delay > 0 ? loopTime() + task.delay : 0;
+  task.asyncContext = engine.getAsyncContext();
   let position = tasks.length;
   while (position > 0 && tasks[position - 1].due > task.due) position--;
   tasks.splice(position, 0, task);
@@ -43,43 +52,126 @@ export function cancel(task) {
   if (position >= 0) tasks.splice(position, 1);
 }
 
-/** @param {Function} callback @param {...unknown} values */
-export function nextTick(callback, ...values) {
-  noteEffect();
-  ticks.push(() => callback(...values));
+/** Whether Node would go on waiting. */
+export function isAlive() {
+  if (shared.timersDue < Infinity && shared.areTimersReferenced) return true;
+  return shared.immediateInfo[REFERENCED_IMMEDIATES] > 0 || tasks.some((task) => !task.isUnreferenced);
 }
 
-/** @param {() => void} callback */
-export function guarded(callback) {
+/** @param {unknown} error @param {boolean} [isRejection] */
+export function raiseUncaught(error, isRejection = false) {
+  let isHandled = false;
+  try {
+    isHandled = process._fatalException(error, isRejection);
+  } finally {
+    if (!isHandled) process.reallyExit(1);
+  }
+}
+
+/** Runs ticks and promise jobs until there are none. */
+export function drain() {
+  const { tickInfo } = shared;
+  for (;;) {
+    try {
+      if (!tickInfo[HAS_TICKS] && !tickInfo[HAS_REJECTIONS]) engine.runJobs();
+      if (tickInfo[HAS_TICKS] || tickInfo[HAS_REJECTIONS]) shared.processTicks();
+      return;
+    } catch (error) {
+      raiseUncaught(error);
+    }
+  }
+}
+
+/** Whether it returned, and did not throw. @param {() => void} callback */
+export function enter(callback) {
+  let hasReturned = false;
   try {
     callback();
+    hasReturned = true;
   } catch (error) {
-    uncaught.push(error);
+    raiseUncaught(error);
+  }
+  engine.setAsyncContext(undefined);
+  drain();
+  return hasReturned;
+}
+
+/**
+ * Runs the loop until `isDone`, which is asked between its phases, or until nothing keeps it alive.
+ * @param {() => boolean} isDone
+ */
+export function runLoop(isDone) {
+  while (!isDone() && isAlive()) {
+    runImmediates();
+    if (isDone() || !isAlive()) return;
+    waitForWork();
+    runDueTimers();
+    runDueTasks(isDone);
   }
 }
 
-export const hasTicks = () => ticks.length > 0;
+/** Runs what needs no waiting: what fell due while the process was frozen, or what the top level left. */
+export function catchUp() {
+  runDueTimers();
+  runDueTasks(() => false);
+  runImmediates();
+}
 
-export function runTicks() {
-  while (ticks.length > 0) {
-    const batch = ticks;
-    ticks = [];
-    batch.forEach(guarded);
+/** Fires the timers of 1 ms at once. On Lambda more time than that passes between the top level and a request. */
+export function runShortestTimers() {
+  headStart = 1;
+  runDueTimers();
+  headStart = 0;
+}
+
+export function runLocalTasks() {
+  // A task may start another, without end.
+  for (let left = 1000; left > 0; left--) {
+    const task = tasks.find((task) => task.isLocal && task.due === 0);
+    if (!task) return;
+    runTask(task);
   }
 }
 
-/** Lets time pass until the next task is due, and runs it. */
-export function runNextTask() {
-  const task = tasks.shift();
-  const wait = task.due - now();
-  if (wait > 0 && task.isTimer) clock.sleep(BigInt(wait));
-  else if (wait > 0) nodeProcess.wait(wait);
-  guarded(task.run);
-  runTicks();
+function waitForWork() {
+  const taskDue = tasks[0]?.due ?? Infinity;
+  if (taskDue === 0 || shared.immediateInfo[REFERENCED_IMMEDIATES] > 0) return;
+  const wait = Math.min(taskDue, shared.timersDue) - loopTime();
+  // Only a wait that the skill asked for shows among its calls.
+  const isAskedFor = shared.timersDue < taskDue && shared.areTimersReferenced;
+  if (wait > 0) host(isAskedFor ? "clock.sleep" : "clock.wait", wait);
 }
 
-export function forgetTasks() {
-  tasks.length = ticks.length = uncaught.length = 0;
-  for (const promise of rejected) promise.catch?.(() => {});
-  rejected.fill(0);
+function runDueTimers() {
+  if (shared.timersDue === Infinity || shared.timersDue > loopTime()) return;
+  const run = () => {
+    const next = shared.processTimers(loopTime());
+    shared.timersDue = Math.abs(next) || Infinity;
+    shared.areTimersReferenced = next > 0;
+  };
+  // After an error that a listener has handled, the other timers are still due.
+  while (!enter(run));
+}
+
+/** @param {() => boolean} isDone */
+function runDueTasks(isDone) {
+  if (tasks.length === 0) return;
+  const now = tasks.at(-1).due === 0 ? 0 : loopTime();
+  for (const task of tasks.filter((task) => task.due <= now)) {
+    if (isDone()) return;
+    if (tasks.includes(task)) runTask(task);
+  }
+}
+
+/** @param {Task} task */
+function runTask(task) {
+  cancel(task);
+  engine.setAsyncContext(task.asyncContext);
+  enter(task.run);
+}
+
+function runImmediates() {
+  if (shared.immediateInfo[IMMEDIATES] === 0) return;
+  do enter(shared.processImmediates);
+  while (shared.immediateInfo[OUTSTANDING_IMMEDIATES]);
 }

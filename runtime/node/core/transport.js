@@ -1,16 +1,16 @@
 // Calls to the host's router. The mocks act at once, and the answer arrives as a task of the event loop.
-import { encode, host, node } from "./host.js";
-import { now, schedule } from "./loop.js";
+import { engine, host } from "./engine.js";
+import { schedule } from "./loop.js";
 
 /** @typedef {{method: string, url: string, headers: [string, string][], body: Uint8Array}} Outgoing */
 /** @typedef {{status: number, headers: [string, string][], body: Uint8Array}} Incoming */
-/** @typedef {{status: number, body: string, delay: number}} Answered */
+/** @typedef {{delay: number, error?: string, response?: Incoming}} Routed */
 
 const DYNAMODB_TARGET = "DynamoDB_20120810.";
 const DYNAMODB_WRITE = /^(Put|Update|Delete)Item$|^(Batch|Transact)Write/;
 const ALEXA_DIRECTIVES = /amazonalexa\.com\/v1\/directives/;
 
-/** Answers that a short cut received and then left to an SDK's own pipeline. @type {[string, Answered][]} */
+/** Answers that a short cut received and then left to an SDK's own pipeline. @type {[string, Routed][]} */
 const handedBack = [];
 
 /**
@@ -20,49 +20,53 @@ const handedBack = [];
 export function send(request, done) {
   const target = request.headers.find(([name]) => name.toLowerCase() === "x-amz-target")?.[1];
   const operation = target?.startsWith(DYNAMODB_TARGET) ? target.slice(DYNAMODB_TARGET.length) : undefined;
-  const { outcome, delay } = takeHandedBack(operation, request.body) ?? host.route(request);
-  const run = () => (outcome.tag === "ok" ? done(undefined, outcome.val) : done(outcome.val));
-  return schedule({ due: now() + delay, run, write: operation ? dynamoDbWrite(operation) : httpWrite(request) });
+  const { delay, error, response } = takeHandedBack(operation, request.body) ?? route(request);
+  const write = operation ? dynamoDbWrite(operation) : httpWrite(request);
+  return schedule({ delay, write, run: () => done(error, response) });
+}
+
+/** Asks the mocks, and leaves the waiting to the caller. @param {Outgoing} request @returns {Routed} */
+export function route({ method, url, headers, body }) {
+  const [delay, statusOrError, answerHeaders, answer] = host("http.route", method, url, headers, body);
+  if (typeof statusOrError === "string") return { delay, error: statusOrError };
+  return { delay, response: { status: statusOrError, headers: answerHeaders, body: answer } };
 }
 
 /**
  * The short cut past an SDK's signing and HTTP. It only serves a call that succeeds at once. Otherwise it returns
  * false, and the SDK's own request then gets the same answer, so that errors, retries and time-outs are the SDK's own.
- * @param {string} operation @param {string} body @param {(body: string) => void} done
+ * @param {{region: string, operation: string, body: string}} call
+ * @param {(body: string) => void} done
  * @param {RegExp} [unusual] Marks an answer that the short cut cannot read.
  */
-export function callDynamoDb(operation, body, done, unusual) {
-  /** @type {Answered} */
-  const answer = host.callDynamodb(operation, body);
-  const served = answer.status === 200 && answer.delay === 0 && !unusual?.test(answer.body);
-  if (served) schedule({ due: now(), run: () => done(answer.body), write: dynamoDbWrite(operation) });
-  else handedBack.push([identify(operation, body), answer]);
-  return served;
+export function callDynamoDb({ region, operation, body }, done, unusual) {
+  const [delay, status, text, headers] = host("dynamodb.route", region, operation, body);
+  if (status === 200 && delay === 0 && !unusual?.test(text)) {
+    schedule({ write: dynamoDbWrite(operation), run: () => done(text) });
+    return true;
+  }
+  const response = { status, headers: JSON.parse(headers), body: engine.encodeUtf8(text) };
+  handedBack.push([identify(operation, body), { delay, response }]);
+  return false;
 }
 
 /** The same for two requests that differ only in the order of their members. @param {string} operation @param {string} body */
 function identify(operation, body) {
   /** @param {string} _ @param {any} value */
-  const sorted = (_, value) =>
-    value?.constructor === Object
-      ? Object.fromEntries(
-          Object.keys(value)
-            .sort()
-            .map((key) => [key, value[key]]),
-        )
-      : value;
+  function sorted(_, value) {
+    if (value?.constructor !== Object) return value;
+    const keys = Object.keys(value).sort();
+    return Object.fromEntries(keys.map((key) => [key, value[key]]));
+  }
   return operation + JSON.stringify(JSON.parse(body), sorted);
 }
 
 /** @param {string | undefined} operation @param {Uint8Array} sent */
 function takeHandedBack(operation, sent) {
   if (!operation || handedBack.length === 0) return undefined;
-  const identity = identify(operation, node.decode(sent));
+  const identity = identify(operation, host("text.decode", sent, "utf8"));
   const position = handedBack.findIndex(([other]) => other === identity);
-  if (position < 0) return undefined;
-  const [[, { status, body, delay }]] = handedBack.splice(position, 1);
-  const headers = [["content-type", "application/x-amz-json-1.0"]];
-  return { outcome: { tag: "ok", val: { status, headers, body: encode(body) } }, delay };
+  return position < 0 ? undefined : handedBack.splice(position, 1)[0][1];
 }
 
 /** @param {string} operation */

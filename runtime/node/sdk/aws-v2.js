@@ -1,65 +1,27 @@
-// The AWS SDK for JavaScript, version 2.
+// The AWS SDK for JavaScript, version 2: what is done to it before a snapshot. Its answers stay its own.
 import { variables } from "../core/environment.js";
-import { onStart } from "../core/lambda.js";
-import { cache } from "../core/modules.js";
 import { callDynamoDb } from "../core/transport.js";
+import { areKeysPlain, isEnvironmentPlain, isRegionPlain, isTransportPlain } from "./plain.js";
 
-/** @typedef {import('../core/modules.js').Module} Module */
-
-/** The services that libraries use, which the skill's own source need not name. */
-const USED_BY = { DynamoDB: /dynamodb-persistence-adapter|\/alexa-sdk/, S3: /s3-persistence-adapter/ };
+/** The services that the sandbox mocks. */
+const USUAL_SERVICES = ["DynamoDB", "S3"];
 /** Where Alexa's skills run. */
 const REGIONS = ["us-east-1", "eu-west-1", "us-west-2", "ap-northeast-1"];
-const UNUSUAL_VARIABLES = ["AWSJS_DEBUG", "AWS_CONFIG_FILE", "AWS_USE_DUALSTACK_ENDPOINT", "AWS_USE_FIPS_ENDPOINT"];
 const USUAL_OPERATIONS = /Items?$|Object$|^(query|scan|createTable|describeTable)$/;
 /** In an answer: bytes, and a name that an assignment would drop. */
 const CONVERTED_VALUE = /"(B|BS|__proto__)":/;
-const CLIENT = /(\w+): require\('([^']+)'\)/g;
 
-/** Turns the SDK's list of its 400 clients into one of their files, for {@link loadClientsLazily}. @param {string} text */
-export const listClients = (text) => text.replace(CLIENT, "$1: '$2'");
-
-/** @param {Module} list */
-export function loadClientsLazily(list) {
-  const AWS = list.require("../lib/core");
-  /** @param {string} name @param {unknown} value */
-  const settle = (name, value) => Object.defineProperty(AWS, name, { value, writable: true });
-  for (const [name, file] of Object.entries(/** @type {Record<string, string>} */ (list.exports))) {
-    Object.defineProperty(list.exports, name, { get: () => AWS[name] });
-    if (name in AWS) continue;
-    const get = () => {
-      settle(name, undefined);
-      return list.require(file);
-    };
-    const set = (/** @type {unknown} */ value) => settle(name, value);
-    Object.defineProperty(AWS, name, { get, set, enumerable: true, configurable: true });
-  }
-}
-
-/**
- * Builds the models of the services in use, and has each instance read its own region and credentials.
- * @param {Module} loader @param {string[]} words
- */
-export function warm(loader, words) {
-  const AWS = loader.exports;
-  const files = Object.keys(cache);
-  const used = Object.keys(USED_BY).filter((name) => files.some((file) => USED_BY[name].test(file)));
-  for (const name of new Set([...used, ...words])) {
-    if (!AWS[name]?.serviceIdentifier) continue;
-    try {
-      const { api } = new AWS[name]({ region: "us-east-1" });
-      const operations = Object.keys(api.operations).filter((name) => USUAL_OPERATIONS.test(name));
-      const seen = new Set();
-      for (const { input, output } of operations.map((name) => api.operations[name])) {
-        for (const shape of [input, output]) walk(shape, seen, 0);
-      }
-    } catch {
-      // Some clients need settings. Those are built when the skill asks for them.
+/** Builds the models of the usual services. @param {any} AWS */
+export function warm(AWS) {
+  for (const Service of USUAL_SERVICES.map((name) => AWS[name]).filter(Boolean)) {
+    const { api } = new Service({ region: "us-east-1" });
+    const operations = Object.keys(api.operations).filter((name) => USUAL_OPERATIONS.test(name));
+    const seen = new Set();
+    for (const { input, output } of operations.map((name) => api.operations[name])) {
+      for (const shape of [input, output]) walk(shape, seen, 0);
     }
   }
   rememberEndpoints(AWS.util);
-  spareTheClock(AWS.Credentials.prototype);
-  onStart.push(() => configure(AWS));
 }
 
 /** Every client parses its endpoint, which is half the cost of making one. @param {any} util */
@@ -72,26 +34,17 @@ function rememberEndpoints(util) {
   util.urlParse = (/** @type {string} */ url) => (parsed.has(url) ? { ...parsed.get(url) } : urlParse(url));
 }
 
-/**
- * Credentials that never expire still read the clock, which would keep a skill's start from being replayed.
- * @param {any} prototype
- */
-function spareTheClock(prototype) {
-  const { needsRefresh } = prototype;
-  prototype.needsRefresh = function () {
-    return this.expireTime ? needsRefresh.call(this) : this.expired || !this.accessKeyId || !this.secretAccessKey;
+/** Gives what makes the SDK read its settings as it would if it were loaded at that moment. @param {any} AWS */
+export function configurer(AWS) {
+  const names = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_REGION"];
+  const atBuild = names.map((name) => variables[name]);
+  let isDone = false;
+  return () => {
+    if (isDone) return;
+    isDone = true;
+    const isSame = isEnvironmentPlain() && names.every((name, position) => variables[name] === atBuild[position]);
+    if (!isSame) AWS.config = new AWS.Config();
   };
-}
-
-/** The snapshot's settings were read from an empty environment. Usually only two of them differ. @param {any} AWS */
-function configure(AWS) {
-  const isUsual =
-    REGIONS.includes(variables.AWS_REGION) && variables.AWS_ACCESS_KEY_ID && variables.AWS_SECRET_ACCESS_KEY;
-  if (isUsual && !UNUSUAL_VARIABLES.some((name) => name in variables)) {
-    Object.assign(AWS.config, { region: variables.AWS_REGION, credentials: new AWS.EnvironmentCredentials("AWS") });
-  } else {
-    AWS.config = new AWS.Config();
-  }
 }
 
 /** @param {any} shape @param {Set<unknown>} seen @param {number} depth */
@@ -131,7 +84,7 @@ function isPlainData(value) {
 /**
  * Gives the document client a short cut. It keeps the SDK's translator, validator, builder and parser, and leaves
  * out the state machine, signing and HTTP. Anything unusual goes the long way.
- * @param {Module} module
+ * @param {any} module
  */
 export function shortenDocumentClient(module) {
   const AWS = module.require("../core");
@@ -139,15 +92,37 @@ export function shortenDocumentClient(module) {
   const { makeServiceRequest } = prototype;
   if (!makeServiceRequest) return;
 
-  /** @param {any} service */
-  const isPlain = ({ config, customRequestHandler }) =>
-    config.region &&
-    config.credentials?.accessKeyId &&
-    !config.logger &&
-    !customRequestHandler &&
-    config.convertResponseTypes &&
-    Object.keys(AWS.events._events).length === 0 &&
-    Object.keys(config.params ?? {}).length === 0;
+  const { Request } = AWS;
+  const pipeline = () => [AWS.HttpClient, AWS.HttpClient.prototype.handleRequest, Request.prototype.send];
+  const untouched = pipeline();
+  const { makeRequest } = AWS.Service.prototype;
+
+  /** @param {any} credentials */
+  const areFixed = (credentials) =>
+    (credentials?.constructor === AWS.Credentials || credentials?.constructor === AWS.EnvironmentCredentials) &&
+    !credentials.expired &&
+    !credentials.expireTime &&
+    areKeysPlain(credentials.accessKeyId, credentials.secretAccessKey);
+
+  /** @param {any} service @param {string} method */
+  function isPlain(service, method) {
+    const { config } = service;
+    const isConfigured =
+      isRegionPlain(config.region) &&
+      service.endpoint.href === `https://dynamodb.${config.region}.amazonaws.com/` &&
+      areFixed(config.credentials) &&
+      config.convertResponseTypes &&
+      !(config.logger || config.endpointDiscoveryEnabled || config.httpOptions.agent || config.httpOptions.proxy) &&
+      Object.keys(config.params ?? {}).length === 0;
+    const isHooked =
+      service.customRequestHandler ||
+      service.constructor.prototype.customRequestHandler ||
+      service.makeRequest !== makeRequest ||
+      Object.hasOwn(service, method) ||
+      Object.keys(AWS.events._events).length > 0 ||
+      pipeline().some((part, position) => part !== untouched[position]);
+    return isConfigured && !isHooked && isTransportPlain();
+  }
 
   /** @param {any} client @param {string} method @param {any} params @param {(response: any) => void} done */
   function tryShortCut(client, method, params, done) {
@@ -164,7 +139,7 @@ export function shortenDocumentClient(module) {
     } catch {
       return false;
     }
-    return callDynamoDb(name, body, (text) => {
+    return callDynamoDb({ region: client.service.config.region, operation: name, body }, (text) => {
       const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () => new AWS.JSON.Parser().parse(text, output));
       const data = translator.translateOutput(parsed, output);
       const hasNextPage = () => Boolean(data.LastEvaluatedKey);
@@ -180,7 +155,7 @@ export function shortenDocumentClient(module) {
   /** @param {string} method @param {any} params @param {Function} [callback] */
   prototype.makeServiceRequest = function (method, params, callback) {
     // A transaction's idempotency token is filled in by the state machine.
-    if (!params || method === "transactWriteItems" || !isPlain(this.service))
+    if (!params || method === "transactWriteItems" || !isPlain(this.service, method))
       return makeServiceRequest.call(this, method, params, callback);
     /** @type {any} */
     let request;

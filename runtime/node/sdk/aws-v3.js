@@ -1,7 +1,9 @@
-// The AWS SDK for JavaScript, version 3.
+// The AWS SDK for JavaScript, version 3: what is done to it before a snapshot. Its answers stay its own.
+import { variables } from "../core/environment.js";
+import { requireBuiltin } from "../core/library.js";
 import { callDynamoDb } from "../core/transport.js";
-
-/** @typedef {import('../core/modules.js').Module} Module */
+import { sourceOf } from "../modules/files.js";
+import { areKeysPlain, isEnvironmentPlain, isRegionPlain, isTransportPlain } from "./plain.js";
 
 const MARSHALLING = Symbol.for("skill-sandbox.marshalling");
 const OPERATIONS = {
@@ -33,24 +35,85 @@ const PLAIN_MEMBERS = new Set([
   "UpdateExpression",
 ]);
 const BINARY = /"BS?":/;
+const METADATA = {
+  httpStatusCode: 200,
+  requestId: "SKILLSANDBOX0000",
+  extendedRequestId: undefined,
+  cfId: undefined,
+  attempts: 1,
+  totalRetryDelay: 0,
+};
 
-let mayHaveMiddleware = false;
+const PLAIN_SETTINGS = new Set(["apiVersion", "credentials", "maxAttempts", "region"]);
+const MIDDLEWARE_CHANGES = ["add", "addRelativeTo", "remove", "removeByTag", "use"];
 
-/** Code outside the SDK that adds middleware needs the whole pipeline. @param {string} text */
-export function watchForMiddleware(text) {
-  mayHaveMiddleware ||= text.includes("middlewareStack");
+/**
+ * The clients that were made with plain settings and have had no middleware added since, by their configuration.
+ * @type {WeakMap<object, {region: string, usesEnvironment: boolean, members: [string, unknown][]}>}
+ */
+const plainClients = new WeakMap();
+
+/**
+ * Runs lib-dynamodb so that two of its private functions can be reached, in the releases that have them.
+ * @param {any} module @param {{name: string, file: string}} place Whether it did.
+ */
+export function loadExposed(module, { name, file }) {
+  if (name !== "@aws-sdk/lib-dynamodb" || file !== "dist-cjs/index.js") return false;
+  const text = sourceOf(module.filename);
+  if (!/\bconvertWithoutMapWrapper\b/.test(text) || !/^(const|var) marshallInput\b/m.test(text)) return false;
+  const exposure = `module.exports[Symbol.for('${MARSHALLING.description}')] = { marshallInput, unmarshallOutput };`;
+  module._compile(`${text}\n${exposure}`, module.filename);
+  module.loaded = true;
+  return true;
 }
 
-/** Makes two private functions of lib-dynamodb reachable, in the releases that have them. @param {string} text */
-export function exposeMarshalling(text) {
-  if (!/\bconvertWithoutMapWrapper\b/.test(text) || !/^(const|var) marshallInput\b/m.test(text)) return text;
-  return `${text}\nmodule.exports[Symbol.for('${MARSHALLING.description}')] = { marshallInput, unmarshallOutput };`;
+/** Has client-dynamodb's constructors note the clients that are plain. @param {any} module */
+export function watchClients(module) {
+  const members = Object.getOwnPropertyDescriptors(module.exports);
+  for (const name of ["DynamoDBClient", "DynamoDB"]) {
+    const Client = module.exports[name];
+    const Watched = new Proxy(Client, {
+      construct(_, values, target) {
+        const client = Reflect.construct(Client, values, target);
+        if (target === Watched) noteIfPlain(client, values[0] ?? {});
+        return client;
+      },
+    });
+    Client.prototype.constructor = Watched;
+    members[name] = { value: Watched, enumerable: true, writable: true, configurable: true };
+  }
+  module.exports = Object.defineProperties({}, members);
+}
+
+/** @param {any} client @param {any} settings */
+function noteIfPlain(client, settings) {
+  const { region = variables.AWS_REGION, credentials } = settings;
+  const isGiven = (/** @type {string} */ name) => settings[name] !== undefined;
+  if (!Object.keys(settings).filter(isGiven).every((name) => PLAIN_SETTINGS.has(name)) || !isRegionPlain(region)) return;
+  if (credentials !== undefined && !areKeysPlain(credentials?.accessKeyId, credentials?.secretAccessKey)) return;
+  const { config, middlewareStack } = client;
+  plainClients.set(config, { region, usesEnvironment: !credentials, members: Object.entries(config) });
+  for (const name of MIDDLEWARE_CHANGES) {
+    const change = middlewareStack[name];
+    middlewareStack[name] = (/** @type {unknown[]} */ ...values) => {
+      plainClients.delete(config);
+      return change(...values);
+    };
+  }
+}
+
+/** The region that a client's next call goes to, if nothing about that call would be unusual. @param {any} config */
+function plainRegion(config) {
+  const client = plainClients.get(config);
+  if (!client || !isEnvironmentPlain() || !isTransportPlain()) return undefined;
+  if (client.usesEnvironment && !areKeysPlain(variables.AWS_ACCESS_KEY_ID, variables.AWS_SECRET_ACCESS_KEY)) return undefined;
+  return client.members.every(([name, value]) => config[name] === value) ? client.region : undefined;
 }
 
 /**
  * Gives the document client a short cut, which keeps the SDK's marshalling and leaves out its middleware.
  * Anything unusual goes the long way.
- * @param {Module} module
+ * @param {any} module
  */
 export function shortenDocumentClient({ exports }) {
   if (!exports[MARSHALLING]) return;
@@ -60,11 +123,14 @@ export function shortenDocumentClient({ exports }) {
   );
   const { prototype } = exports.DynamoDBDocumentClient;
   const parent = Object.getPrototypeOf(prototype);
+  const { send } = parent;
 
   /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject */
-  function tryShortCut({ logger, translateConfig }, command, resolve, reject) {
+  function tryShortCut(config, command, resolve, reject) {
+    const { translateConfig } = config;
     const operation = operations.get(command?.constructor);
-    if (!operation || mayHaveMiddleware || logger?.constructor.name !== "NoOpLogger") return false;
+    const region = operation && plainRegion(config);
+    if (!region || parent.send !== send || command.middlewareStack.identify().length > 0) return false;
     let body;
     try {
       if (!Object.entries(command.input).every(([name, value]) => PLAIN_MEMBERS.has(name) && value !== null))
@@ -75,7 +141,7 @@ export function shortenDocumentClient({ exports }) {
       return false;
     }
     const done = (/** @type {string} */ text) => {
-      const output = { $metadata: { httpStatusCode: 200, attempts: 1, totalRetryDelay: 0 }, ...JSON.parse(text) };
+      const output = { $metadata: { ...METADATA }, ...JSON.parse(text) };
       const options = { convertWithoutMapWrapper: true, ...translateConfig?.unmarshallOptions };
       try {
         resolve(unmarshallOutput(output, command.outputKeyNodes, options));
@@ -83,7 +149,10 @@ export function shortenDocumentClient({ exports }) {
         reject(error);
       }
     };
-    return !BINARY.test(body) && callDynamoDb(operation, body, done, BINARY);
+    const isServed = !BINARY.test(body) && callDynamoDb({ region, operation, body }, done, BINARY);
+    // The long way draws an id for the call, and the skill's own later draws must be the same either way.
+    if (isServed) requireBuiltin("crypto").randomUUID();
+    return isServed;
   }
 
   /** @param {unknown} command @param {...unknown} rest */
@@ -93,17 +162,4 @@ export function shortenDocumentClient({ exports }) {
       if (!tryShortCut(this.config, command, resolve, reject)) parent.send.call(this, command).then(resolve, reject);
     });
   };
-}
-
-/**
- * Sends one command to nowhere, which loads what a client only loads on first use.
- * @param {Module} module A package such as `@aws-sdk/client-s3`.
- */
-export async function warmClient({ exports }) {
-  const Client = exports.DynamoDBClient ?? exports.S3Client;
-  const Command = exports.GetItemCommand ?? exports.GetObjectCommand;
-  const handle = async () => ({ response: { statusCode: 200, headers: {}, body: new Uint8Array() } });
-  const credentials = { accessKeyId: "warm", secretAccessKey: "warm" };
-  const client = new Client({ region: "us-east-1", credentials, requestHandler: { handle } });
-  await client.send(new Command(exports.S3Client ? { Bucket: "warm", Key: "warm" } : { TableName: "warm", Key: {} }));
 }

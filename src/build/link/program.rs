@@ -1,11 +1,10 @@
 //! What a component's core modules amount to once they are instantiated.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
-use wasm_encoder::{FuncType, GlobalType, ValType};
+use wasm_encoder::{FuncType, GlobalType};
 use wasmparser::{
     BinaryReader, CanonicalFunction, ComponentAlias, ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind,
     FunctionBody, KnownCustom, Name, Operator, Parser, Payload, SectionLimited, TypeRef,
@@ -18,7 +17,7 @@ use crate::host::wasm::{ALIAS, CANONICAL, CORE_INSTANCE, MODULE, sections};
 #[derive(Default)]
 pub struct Program<'a> {
     /// The only one, as it starts.
-    pub memory: Vec<u8>,
+    pub(super) memory: Vec<u8>,
     pub(super) component: &'a [u8],
     pub(super) functions: Vec<Function<'a>>,
     pub(super) globals: Vec<Global>,
@@ -41,7 +40,7 @@ pub(super) struct Function<'a> {
 }
 
 pub(super) struct Body<'a> {
-    bytes: Cow<'a, [u8]>,
+    bytes: &'a [u8],
     /// A position in `Program::scopes`.
     pub scope: usize,
 }
@@ -101,44 +100,6 @@ impl<'a> Program<'a> {
             }
         }
         Ok(program)
-    }
-
-    /// How many function pointers there are.
-    pub fn pointers(&self) -> usize {
-        self.main_table().map_or(0, |table| self.tables[table].len())
-    }
-
-    /// What `recognise` makes of each function whose first instructions it knows.
-    pub fn find<T>(&self, length: usize, recognise: impl Fn(&[Operator]) -> Option<T>) -> Vec<(usize, T)> {
-        let found = |(position, function): (usize, &Function)| {
-            let operators = function.body.as_ref()?.read().get_operators_reader().ok()?.into_iter();
-            Some((position, recognise(&operators.take(length).collect::<Result<Vec<_>, _>>().ok()?)?))
-        };
-        self.functions.iter().enumerate().filter_map(found).collect()
-    }
-
-    /// Adds a function that calls nothing and gives no result, and returns a pointer to it.
-    pub fn add_callback(&mut self, parameters: &[ValType], code: wasm_encoder::Function) -> Result<u32> {
-        let table = self.main_table().context("there is no table")?;
-        let ty = Some(self.type_index(FuncType::new(parameters.iter().copied(), [])));
-        let function = Function { ty, body: Some(self.new_body(code, Vec::new())), name: None };
-        let function = push(&mut self.functions, function);
-        Ok(push(&mut self.tables[table], Some(function)) as u32)
-    }
-
-    /// Has this code run in place of one of the host's functions. It calls others by their positions in `callees`.
-    pub fn replace_import(&mut self, name: &str, code: wasm_encoder::Function, callees: Vec<usize>) -> Result<()> {
-        let import = self.of_host.iter().find(|&&function| self.functions[function].name == Some(name));
-        let import = *import.with_context(|| format!("nothing imports `{name}`"))?;
-        self.functions[import].body = Some(self.new_body(code, callees));
-        Ok(())
-    }
-
-    fn new_body(&mut self, code: wasm_encoder::Function, functions: Vec<usize>) -> Body<'a> {
-        Body {
-            bytes: code.into_raw_body().into(),
-            scope: push(&mut self.scopes, Scope { functions, ..Scope::default() }),
-        }
     }
 
     /// The others only break cycles among the modules.
@@ -210,7 +171,7 @@ impl<'a> Program<'a> {
                 }
                 Payload::CodeSectionEntry(body) => {
                     self.functions[next_body].body =
-                        Some(Body { bytes: body.as_bytes().into(), scope: self.scopes.len() });
+                        Some(Body { bytes: body.as_bytes(), scope: self.scopes.len() });
                     next_body += 1;
                 }
                 Payload::CustomSection(section) => {
@@ -262,7 +223,7 @@ impl<'a> Program<'a> {
 
 impl Body<'_> {
     pub fn read(&self) -> FunctionBody<'_> {
-        FunctionBody::new(BinaryReader::new(&self.bytes, 0))
+        FunctionBody::new(BinaryReader::new(self.bytes, 0))
     }
 }
 

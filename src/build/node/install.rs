@@ -1,5 +1,6 @@
 //! Installs into the cache the packages that a skill needs and does not have.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,11 +13,6 @@ use crate::cache;
 
 /// The last release of version 2.
 const AWS_SDK_V2: &str = "2.1693.0";
-
-/// Whether Lambda has this package without its being deployed.
-pub fn is_provided(name: &str) -> bool {
-    name == "aws-sdk" || name.starts_with("@aws-sdk/")
-}
 
 /// A folder whose `node_modules` holds the dependencies that the skill's `package.json` declares.
 pub fn declared(root: &Path, manifest: &Value, workshop: &Workshop) -> Result<PathBuf> {
@@ -33,8 +29,8 @@ pub fn declared(root: &Path, manifest: &Value, workshop: &Workshop) -> Result<Pa
 }
 
 /// A folder whose `node_modules` holds these parts of the AWS SDK.
-pub fn provided(names: &[&str], workshop: &Workshop) -> Result<PathBuf> {
-    let ranges = names.iter().map(|&name| (name.to_owned(), json!(if name == "aws-sdk" { AWS_SDK_V2 } else { "3" })));
+pub fn provided(names: &BTreeSet<String>, workshop: &Workshop) -> Result<PathBuf> {
+    let ranges = names.iter().map(|name| (name.clone(), json!(if name == "aws-sdk" { AWS_SDK_V2 } else { "3" })));
     install(&json!({ "dependencies": Map::from_iter(ranges) }), None, "the AWS SDK, which Lambda provides,", workshop)
 }
 

@@ -1,100 +1,172 @@
 //! JavaScript and TypeScript skills.
 //!
-//! There are three snapshots of one QuickJS engine, each taken on top of the last: the runtime, the skill's libraries
-//! with their top levels run, and the skill's own files, compiled but not run.
+//! A skill is the runtime's snapshot, its own files in an archive, and its packages where they lie. What is compiled
+//! ahead of time is decided by a trial of its top level, and only ever saves time.
 
-mod convert;
+mod engine;
+mod function;
 mod install;
-mod libraries;
 mod memo;
-mod packages;
-mod promises;
-mod scan;
-mod sources;
+mod mounts;
+mod named;
+mod portable;
 mod tools;
+mod trial;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
-use serde_json::json;
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
-pub use self::convert::{Fault, to_commonjs};
-use self::libraries::Wanted;
 use self::memo::{Made, Memo};
-use self::sources::Sources;
+use self::mounts::Layout;
 use self::tools::Tools;
-use super::{Project, Workshop};
+use self::trial::{Loaded, Snapshots};
+use super::sources::Sources;
+use super::{Project, Purpose, Workshop};
 use crate::cache;
-use crate::host::files;
-use crate::host::snapshot::Workbench;
+use crate::host::files::{self, Files};
+use crate::host::node::tree::Mounts;
+use crate::host::node::{DESCRIPTION, Description, Function};
+use crate::host::{Parts, TASK};
 
-/// Where Lambda puts a function's files.
-const TASK: &str = "/var/task";
-/// Of CPU time, for loading or compiling.
-const PREPARATION_TIME: Duration = Duration::from_secs(300);
-/// A top level that takes longer is left to the cases, which have limits of their own.
-const TRIAL_TIME: Duration = Duration::from_secs(1);
-
-/// Files by their paths in the sandbox.
+/// Files by their names in an archive.
 type Contents = BTreeMap<String, Vec<u8>>;
 
-pub fn build(project: &Project, workshop: &Workshop) -> Result<Vec<PathBuf>> {
+/// What a build notes beside the cache's files.
+#[derive(Default, Deserialize, Serialize)]
+struct Outcome {
+    mounts: Mounts,
+    description: Description,
+    /// The packages that the skill names or was seen to load.
+    packages: BTreeSet<String>,
+}
+
+/// A skill whose packages have been found, ready for a trial.
+struct Draft {
+    layout: Layout,
+    description: Description,
+    archive: (blake3::Hash, PathBuf),
+}
+
+struct Builder<'a> {
+    project: &'a Project,
+    workshop: &'a Workshop<'a>,
+    own: Contents,
+}
+
+pub fn build(project: &Project, workshop: &Workshop) -> Result<Parts> {
     let tools = Tools::get(workshop)?;
-    let sources = Sources::list(project)?;
-    let name = [sources.entry.as_str(), project.export.as_deref().unwrap_or_default()].map(str::as_bytes);
-    let key = cache::key([tools.key.as_bytes(), path_bytes(&project.root)].into_iter().chain(name));
-    let made =
-        Memo::open(workshop.cache, key)?.recall_or(sources.stamp(), || make(project, &sources, &tools, workshop))?;
-    let mut parts = made.paths;
-    parts.insert(1, tools.data());
-    Ok(parts)
-}
-
-fn make(project: &Project, sources: &Sources, tools: &Tools, workshop: &Workshop) -> Result<Made> {
-    let mut contents = sources.read()?;
-    let reached = scan::reach(&sources.entry, &contents);
-    let faults = convert::convert(&reached.files, &mut contents, Some(&project.root), tools)?;
-    // A file that only a computed name could reach may be no part of the skill.
-    if let Some(fault) = faults.iter().find(|fault| reached.certain.contains(&fault.file)) {
-        bail!("{fault}{}", sources.excerpt(&fault.to_string()));
-    }
-    let imports = scan::imports(&reached.files, &contents);
-    let wanted = Wanted::find(&project.root, &imports, &contents, reached.has_computed_names, workshop)?;
-    let libraries = libraries::snapshot(&wanted, tools, workshop)?;
-    let [base, packages] = &libraries.paths[..] else { bail!("the libraries' snapshot has other parts than expected") };
-
-    let archive = files::pack(&contents)?;
-    let archive_key = blake3::hash(&archive);
-    let own = workshop.cache.file(memo::KIND, archive_key, || Ok(archive))?;
-    let step =
-        json!({ "step": "skill", "entry": sources.entry, "handlerName": project.export, "files": imports }).to_string();
-    let key = cache::key([libraries.keys[0].as_bytes(), &archive_key.as_bytes()[..], step.as_bytes()]);
-    let component = workshop.cache.file(memo::KIND, key, || {
-        let mut bench = Workbench::open(&[base.clone(), tools.data(), packages.clone(), own.clone()], workshop.cache)?;
-        prepare(&mut bench, &step).context("cannot compile the skill")?;
-        let snapshot = bench.snapshot()?;
-        match bench.prepare(&json!({ "step": "trial" }).to_string(), TRIAL_TIME) {
-            Ok(Err(fault)) => bail!("{fault}{}", sources.excerpt(&fault)),
-            // Whatever else went wrong may be down to the trial's empty environment.
-            _ => Ok(snapshot),
-        }
+    let sources = Sources::walk(&project.root)?;
+    let entry = function::entry(project)?;
+    let settings = serde_json::to_vec(&(&project.root, &entry, &project.export, &project.runtime))?;
+    let key = cache::key([&tools.key.as_bytes()[..], &settings]);
+    let inputs = serde_json::to_vec(&(sources.fingerprint()?.to_string(), &sources.package_folders))?;
+    let made = Memo::open(workshop.cache, key)?.recall_or(&inputs, || {
+        let builder = Builder { project, workshop, own: sources.read(TASK)? };
+        builder.make(&sources, entry, &Snapshots::open(&tools, workshop, key)?)
     })?;
-    let mut watched = libraries.watched;
-    watched.extend(project.root.ancestors().map(|folder| folder.join("node_modules")));
-    Ok(Made { keys: vec![key, libraries.keys[1], archive_key], paths: vec![component, packages.clone(), own], watched })
+
+    let Made { paths: mut files, notes: Outcome { mounts, description, packages }, .. } = made;
+    files.insert(1, tools.data());
+    if workshop.purpose == Purpose::Running {
+        return Ok(Parts { files, mounts });
+    }
+    let archive = portable::pack(description, mounts, &packages)?;
+    files.push(workshop.cache.file(memo::KIND, blake3::hash(&archive), || Ok(archive))?);
+    Ok(Parts::of(files))
 }
 
-fn prepare(bench: &mut Workbench, step: &str) -> Result<String> {
-    bench.prepare(step, PREPARATION_TIME)?.map_err(|message| anyhow!(message))
-}
+impl Builder<'_> {
+    fn make(&self, sources: &Sources, entry: String, snapshots: &Snapshots) -> Result<Made<Outcome>> {
+        let root = &self.project.root;
+        let mut description = function::describe(self.project, entry)?;
+        let mut layout = Layout::find(root, &sources.package_folders)?;
+        let own_files = Arc::new(Files::from_parts(&[files::pack(&self.own)?.into()])?);
+        let function_with = |layout: &Layout, description: &Description| {
+            Function::new(layout.describe(description), own_files.clone(), layout.mounts.clone())
+        };
 
-fn path_bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
+        let manifest = function::manifest(root)?;
+        let declared = function::dependencies(&manifest);
+        let named = named::find(&function_with(&layout, &description));
+        let mut watched = BTreeSet::from_iter(function::watched(root));
+        let is_wanted = |name: &&str| named.has_computed_names || named.packages.contains(*name);
+        let before = function_with(&layout, &description);
+        if declared.iter().copied().filter(is_wanted).any(|name| !named::is_installed(&before, name)) {
+            layout.add_installed(&install::declared(root, &manifest, self.workshop)?)?;
+        }
+        watched.extend(before.tree.consulted());
 
-/// The path in the sandbox of a file below a folder.
-fn sandbox_path(folder: &str, below: &Path) -> String {
-    below.iter().fold(folder.to_owned(), |path, part| format!("{path}/{}", part.to_string_lossy()))
+        let mut packages = named.packages;
+        let mut provided = named::missing_from_lambda(&function_with(&layout, &description), &packages);
+        let (draft, loaded) = loop {
+            let mut layout = layout.clone();
+            if !provided.is_empty() {
+                layout.add_provided(&provided, &install::provided(&provided, self.workshop)?);
+            }
+            let draft = self.draft(layout, &description)?;
+            let loaded = snapshots.trial(&draft)?;
+            if loaded.missing_sdk.is_subset(&provided) {
+                break (draft, loaded);
+            }
+            provided.extend(loaded.missing_sdk);
+        };
+        if let Some(fault) = &loaded.fault {
+            bail!("{fault}{}", self.excerpt(fault));
+        }
+        packages.extend(declared.into_iter().map(str::to_owned).chain(provided).chain(loaded.packages()));
+        description = draft.description.clone();
+        self.finish(draft, loaded, snapshots, watched, Outcome { description, packages, ..Outcome::default() })
+    }
+
+    fn draft(&self, layout: Layout, description: &Description) -> Result<Draft> {
+        let description = layout.describe(description);
+        let mut archive = files::pack(&self.own)?;
+        archive.extend(files::pack(&Contents::from([(DESCRIPTION.to_owned(), serde_json::to_vec(&description)?)]))?);
+        let key = blake3::hash(&archive);
+        Ok(Draft { layout, description, archive: (key, self.workshop.cache.file(memo::KIND, key, || Ok(archive))?) })
+    }
+
+    fn finish(
+        &self,
+        draft: Draft,
+        loaded: Loaded,
+        snapshots: &Snapshots,
+        mut watched: BTreeSet<PathBuf>,
+        outcome: Outcome,
+    ) -> Result<Made<Outcome>> {
+        watched.extend(loaded.consulted.iter().cloned().chain(draft.layout.watched.iter().cloned()));
+        let (snapshot, code) = snapshots.cover(&draft, loaded)?;
+        watched.extend(snapshot.watched);
+        let code = files::pack(&code)?;
+        let code_key = blake3::hash(&code);
+        let code = self.workshop.cache.file(memo::KIND, code_key, || Ok(code))?;
+        let Draft { layout, archive: (own_key, own), .. } = draft;
+        Ok(Made {
+            keys: [snapshot.keys, vec![own_key, code_key]].concat(),
+            paths: [snapshot.paths, vec![own, code]].concat(),
+            // What we installed ourselves is only ever replaced whole.
+            watched: watched.into_iter().filter(|path| !self.is_inside_installed(path)).collect(),
+            notes: Outcome { mounts: layout.mounts, ..outcome },
+        })
+    }
+
+    fn is_inside_installed(&self, path: &Path) -> bool {
+        self.workshop.cache.holds(path) && !path.ends_with("node_modules")
+    }
+
+    /// The line that a fault names at its start, as in `index.js:3:7: ...`, ready to follow it.
+    fn excerpt(&self, fault: &str) -> String {
+        let line = || {
+            let mut parts = fault.splitn(3, ':');
+            let (file, number) = (parts.next()?, parts.next()?.parse::<usize>().ok()?);
+            let text = String::from_utf8_lossy(self.own.get(&format!("{TASK}/{file}"))?);
+            let line = text.lines().nth(number.checked_sub(1)?)?;
+            Some(format!("\n{number:>4} | {}", &line[..line.floor_char_boundary(200)]))
+        };
+        line().unwrap_or_default()
+    }
 }

@@ -1,84 +1,137 @@
-//! The pinned build tools, and the runtime that they make. Both are installed once.
+//! The runtime, which is built once: the engine, Node's library, and a snapshot of the two once they have started.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use blake3::Hash;
-use include_dir::{Dir, File};
+use include_dir::{Dir, include_dir};
+use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use super::{Contents, install, promises, sandbox_path};
-use crate::build::link::Program;
-use crate::build::{RUNTIME, WIT, Workshop, tool};
+use super::{Contents, engine, install, memo};
+use crate::build::{RUNTIME, Workshop, tool};
 use crate::cache;
-use crate::host::{files, wasm};
+use crate::host::node::tree;
+use crate::host::snapshot::Workbench;
+use crate::host::{Parts, files};
 
+/// The source that the crate rquickjs-sys carries. `build.rs` copies it here.
+static QUICKJS: Dir<'_> = include_dir!("$OUT_DIR/quickjs");
+/// What `build.rs` has hashed: all of the runtime, and the part of it that the installed tools follow from.
+const RUNTIME_HASH: &str = env!("NODE_RUNTIME_HASH");
+const TOOLS_HASH: &str = env!("NODE_TOOLS_HASH");
 /// Raise this when the Rust side of the build changes what it makes.
-const RECIPE: &str = "2";
+const RECIPE: &str = concat!("4 of ", env!("CARGO_PKG_VERSION"));
+/// Of CPU time, for starting the runtime or loading packages.
+const PREPARATION_TIME: Duration = Duration::from_secs(300);
 
 pub struct Tools {
-    /// Differs whenever the runtime does.
+    /// Differs whenever the runtime does. It is also the snapshot's key in the cache.
     pub key: Hash,
+    pub runtime: PathBuf,
     folder: PathBuf,
 }
 
 impl Tools {
     pub fn get(workshop: &Workshop) -> Result<Self> {
-        let glue: Vec<&File> =
-            ["node", "wit"].iter().filter_map(|name| RUNTIME.get_dir(name)).flat_map(files_in).collect();
-        let release = [env!("CARGO_PKG_VERSION"), RECIPE, WIT].map(str::as_bytes);
-        let key = cache::key(glue.iter().map(|file| file.contents()).chain(release));
-        let folder = workshop.cache.folder("node-runtime", key, |folder| {
-            make_runtime(folder, &glue, workshop).context("cannot install the tools that build JavaScript skills")
+        let folder = workshop.cache.folder("node-runtime", cache::key([TOOLS_HASH, "3 of 0.1.0"]), |folder| {
+            install_into(folder, workshop).context("cannot build the JavaScript runtime")
         })?;
-        Ok(Self { key, folder })
+        let key = cache::key([RUNTIME_HASH, RECIPE, &dev_hash()]);
+        let runtime = workshop.cache.file(memo::KIND, key, || {
+            boot(&folder, workshop).context("cannot start the JavaScript runtime")
+        })?;
+        Ok(Self { key, runtime, folder })
     }
 
-    pub fn runtime(&self) -> PathBuf {
-        self.folder.join("runtime.wasm")
-    }
-
-    /// An archive of the runtime's own files.
+    /// An archive of Node's library and of Intl's data.
     pub fn data(&self) -> PathBuf {
         self.folder.join("data.files")
     }
+}
 
-    pub fn esbuild(&self) -> Command {
-        // With the one name that every system can run.
-        Command::new(self.folder.join("esbuild.exe"))
+/// Runs one of the steps of `runtime/node/lambda/prepare.js`.
+pub fn prepare(bench: &mut Workbench, step: &Value) -> Result<String> {
+    bench.prepare(&step.to_string(), PREPARATION_TIME)?.map_err(|message| anyhow!(message))
+}
+
+// DEV-ONLY
+fn dev_files() -> Option<Contents> {
+    let root = PathBuf::from(std::env::var_os("DEV_RUNTIME")?);
+    let found = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|e| e == "js"));
+    Some(found.map(|file| (tree::join("sandbox:", file.path().strip_prefix(&root).unwrap()), fs::read(file.path()).unwrap())).collect())
+}
+
+// DEV-ONLY
+fn dev_hash() -> String {
+    dev_files().map(|files| cache::key(files.values()).to_string()).unwrap_or_default()
+}
+
+fn own_files(folder: &'static Dir, into: &mut Vec<(&'static Path, &'static [u8])>) {
+    into.extend(folder.files().map(|file| (file.path().strip_prefix("node").unwrap_or(file.path()), file.contents())));
+    for inner in folder.dirs() {
+        own_files(inner, into);
     }
 }
 
-fn files_in<'a>(folder: &'a Dir<'a>) -> Vec<&'a File<'a>> {
-    folder.files().chain(folder.dirs().flat_map(files_in)).collect()
+/// By their paths below `runtime/node`.
+fn runtime_files() -> Vec<(&'static Path, &'static [u8])> {
+    let mut files = Vec::new();
+    if let Some(folder) = RUNTIME.get_dir("node") {
+        own_files(folder, &mut files);
+    }
+    files
 }
 
-fn make_runtime(folder: &Path, glue: &[&File], workshop: &Workshop) -> Result<()> {
+fn install_into(folder: &Path, workshop: &Workshop) -> Result<()> {
     let work = folder.join("work");
-    let glue = glue.iter().map(|file| (file.path().strip_prefix("node").unwrap_or(file.path()), file.contents()));
-    for (path, content) in glue.chain([(Path::new("wit/deps/skill.wit"), WIT.as_bytes())]) {
-        let path = work.join(path);
+    let ours = runtime_files().into_iter().map(|(path, content)| (work.join(path), content));
+    let quickjs = QUICKJS.files().map(|file| (work.join("quickjs").join(file.path()), file.contents()));
+    for (path, content) in ours.chain(quickjs) {
         fs::create_dir_all(path.parent().unwrap_or(&work))?;
         fs::write(path, content)?;
     }
-    (workshop.progress)("installing componentize-qjs, esbuild and the polyfills with npm");
+    (workshop.progress)("installing Node 22 and a C compiler with npm");
+    // The lock file has the hash of each, which npm checks.
     install::npm(&work, "ci")?;
-    (workshop.progress)("building the JavaScript runtime");
-    tool::run(Command::new("node").arg("install.js").env_remove("NODE_OPTIONS").current_dir(&work))?;
+    let node = pinned_node(&work)?;
 
-    // componentize-qjs wraps the engine in a component that only fills one import, which the host can do for less.
-    let wrapped = fs::read(work.join("engine.wasm"))?;
-    let mut engine = Program::read(wasm::first_section(&wrapped, wasm::COMPONENT).context("the engine is missing")?)?;
-    promises::expose(&mut engine)?;
-    fs::write(folder.join("runtime.wasm"), engine.link()?)?;
+    (workshop.progress)("building the JavaScript runtime, which takes about a minute and happens once");
+    let run = |arguments: &[&str]| tool::run(Command::new(&node).args(arguments).env_clear().current_dir(&work));
+    thread::scope(|scope| {
+        let library = scope.spawn(|| run(&["--expose-internals", "--no-warnings", "install/library.js"]));
+        run(&["install/engine.js"])?;
+        library.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
+    fs::rename(work.join("engine.wasm"), folder.join("engine.wasm"))?;
 
     let (data, mut contents) = (work.join("data"), Contents::new());
     for file in WalkDir::new(&data).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-        contents.insert(sandbox_path("/.sandbox/data", file.path().strip_prefix(&data)?), fs::read(file.path())?);
+        let name = tree::join("", file.path().strip_prefix(&data)?);
+        contents.insert(format!("runtime:{}", &name[1..]), fs::read(file.path())?);
     }
     fs::write(folder.join("data.files"), files::pack(&contents)?)?;
-    fs::rename(work.join("esbuild.exe"), folder.join("esbuild.exe"))?;
     Ok(fs::remove_dir_all(work)?)
+}
+
+/// Of the packages that each hold Node for one system, npm installs the one for this.
+fn pinned_node(work: &Path) -> Result<PathBuf> {
+    let packages = fs::read_dir(work.join("node_modules"))?.flatten();
+    let mut programs = packages.map(|package| package.path().join(format!("bin/node{}", std::env::consts::EXE_SUFFIX)));
+    programs.find(|program| program.is_file()).context("npm installed no Node 22 for this system")
+}
+
+fn boot(folder: &Path, workshop: &Workshop) -> Result<Vec<u8>> {
+    let sources = runtime_files().into_iter().map(|(path, content)| (tree::join("sandbox:", path), content.to_vec()));
+    let archive = files::pack(&dev_files().unwrap_or_else(|| Contents::from_iter(sources)))?;
+    let archive = workshop.cache.file(memo::KIND, blake3::hash(&archive), || Ok(archive))?;
+    let engine = engine::componentise(&fs::read(folder.join("engine.wasm"))?)?;
+    let engine = workshop.cache.file(memo::KIND, blake3::hash(&engine), || Ok(engine))?;
+    let parts = Parts::of(vec![engine, folder.join("data.files"), archive]);
+    let mut bench = Workbench::open(&parts, workshop.cache)?;
+    prepare(&mut bench, &json!({ "step": "runtime" }))?;
+    bench.snapshot()
 }

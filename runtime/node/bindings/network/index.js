@@ -1,0 +1,3 @@
+const f = () => new Promise(() => {});
+globalThis.WebAssembly = { compile: f, instantiate: f };
+export const bindings = { cares_wrap: () => ({ ChannelWrap: class {} }), http2: () => ({ setCallbackFunctions() {} }) };

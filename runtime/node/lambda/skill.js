@@ -1,0 +1,46 @@
+// What the build says about the skill, and the environment that Lambda gives it.
+import { engine, host } from "../core/engine.js";
+import { setVariables } from "../core/environment.js";
+import { TASK } from "../core/stack.js";
+import { DEFAULT_RUNTIME, becomeRuntime } from "./versions.js";
+
+export const skill = {
+  entry: "",
+  /** @type {string | null} */
+  handlerName: null,
+  /** The major version of the runtime that the project declares. @type {number | null} */
+  runtime: null,
+  /** Whether a bundler or Babel stands between the sources and Lambda. */
+  isBundled: false,
+  /** Whether accelerators are off. */
+  isPlain: false,
+};
+
+/** Lambda's variables that only its Node.js runtimes have, or that tell of the runtime's own set-up. */
+function runtimeVariables() {
+  const major = skill.runtime ?? DEFAULT_RUNTIME;
+  const module = skill.entry.slice(TASK.length + 1, skill.entry.lastIndexOf("."));
+  return {
+    _AWS_XRAY_DAEMON_ADDRESS: "169.254.100.1",
+    _AWS_XRAY_DAEMON_PORT: "2000",
+    _HANDLER: `${module}.${skill.handlerName ?? "handler"}`,
+    AWS_EXECUTION_ENV: `AWS_Lambda_nodejs${major}.x`,
+    AWS_LAMBDA_INITIALIZATION_TYPE: "on-demand",
+    AWS_LAMBDA_RUNTIME_API: "169.254.100.1:9001",
+    AWS_XRAY_CONTEXT_MISSING: "LOG_ERROR",
+    AWS_XRAY_DAEMON_ADDRESS: "169.254.100.1:2000",
+    LAMBDA_RUNTIME_DIR: "/var/runtime",
+    LD_LIBRARY_PATH: "/var/lang/lib:/lib64:/usr/lib64:/var/runtime:/var/runtime/lib:/var/task:/var/task/lib:/opt/lib",
+    NODE_PATH: `/opt/nodejs/node${major}/node_modules:/opt/nodejs/node_modules:/var/runtime/node_modules:/var/runtime:/var/task`,
+    PATH: "/var/lang/bin:/usr/local/bin:/usr/bin/:/bin:/opt/bin",
+    PWD: TASK,
+  };
+}
+
+/** Makes this the process of the skill at hand, before any of its code runs. */
+export function beginProcess() {
+  Object.assign(skill, host("process.skill"));
+  engine.setMemoryLimit(host("process.memoryLimit"));
+  becomeRuntime(skill.runtime ?? DEFAULT_RUNTIME);
+  setVariables(Object.assign(runtimeVariables(), host("process.environment")));
+}

@@ -1,0 +1,47 @@
+// An accelerator: vetted packages whose top levels ran before the snapshot.
+//
+// Their modules wait here, unseen, until the skill loads one. It is then adopted with all that it had loaded, provided
+// that the variables which it read are still the same. Otherwise it runs again like any other package.
+import { variables } from "../core/environment.js";
+import { skill } from "../lambda/skill.js";
+import { isLoadingHooked } from "./commonjs.js";
+
+/**
+ * @typedef {object} Preloaded
+ * @property {any} module
+ * @property {[string, string | undefined][]} conditions The variables that it and what it loads have read.
+ * @property {(() => void)[]} onAdoption
+ */
+
+/** By path. @type {Map<string, Preloaded>} */
+export const preloaded = new Map();
+/** What these have loaded is missing from `require.cache` until someone looks, which few skills do. @type {any[]} */
+const adopted = [];
+
+/** @param {string} filename @param {Record<string, any>} cache */
+export function adopt(filename, cache) {
+  const held = preloaded.get(filename);
+  if (!held) return undefined;
+  const isValid = !skill.isPlain && held.conditions.every(([name, value]) => variables[name] === value);
+  if (!isValid || isLoadingHooked()) {
+    // The rest are given up too, since they may refer to this one.
+    revealAdopted(cache);
+    preloaded.clear();
+    return cache[filename];
+  }
+  adopted.push(held.module);
+  cache[filename] = held.module;
+  for (const prepare of held.onAdoption) prepare();
+  return held.module;
+}
+
+/** @param {Record<string, any>} cache */
+export function revealAdopted(cache) {
+  while (adopted.length > 0) {
+    const module = adopted.pop();
+    if (!preloaded.delete(module.filename)) continue;
+    cache[module.filename] = module;
+    adopted.push(...module.children);
+  }
+  return cache;
+}

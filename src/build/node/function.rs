@@ -1,0 +1,111 @@
+//! What a project's own files say about its function.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use crate::build::Project;
+use crate::host::TASK;
+use crate::host::node::{Description, tree};
+use crate::js::CompilerSettings;
+
+/// TypeScript comes before `main`, which would name what an earlier build made of it.
+const BEFORE_MAIN: [&str; 7] =
+    ["index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "src/index.ts", "src/index.mts"];
+const AFTER_MAIN: [&str; 2] = ["src/index.js", "src/index.mjs"];
+/// A project that declares one of these deploys what the tool makes of its sources.
+const BUNDLERS: [&str; 15] = [
+    "@babel/cli",
+    "@babel/preset-env",
+    "@swc/cli",
+    "@vercel/ncc",
+    "babel-cli",
+    "esbuild",
+    "parcel",
+    "parcel-bundler",
+    "rolldown",
+    "rollup",
+    "serverless-bundle",
+    "serverless-esbuild",
+    "serverless-webpack",
+    "tsup",
+    "webpack",
+];
+const OLDEST_RUNTIME: u32 = 16;
+const NEWEST_RUNTIME: u32 = 24;
+
+/// The entry file's path in the sandbox.
+pub fn entry(project: &Project) -> Result<String> {
+    let entry = project.entry.clone().map_or_else(|| usual_entry(&project.root), Ok)?;
+    let below = entry.strip_prefix(&project.root);
+    Ok(tree::join(TASK, below.with_context(|| format!("`{}` is outside the skill's folder", entry.display()))?))
+}
+
+pub fn describe(project: &Project, entry: String) -> Result<Description> {
+    let manifest = manifest(&project.root)?;
+    let tools = declared(&manifest, &["dependencies", "devDependencies"]);
+    Ok(Description {
+        entry,
+        handler_name: project.export.clone(),
+        runtime: project.runtime.as_deref().map(major_version).transpose()?.flatten(),
+        is_bundled: BUNDLERS.iter().any(|bundler| tools.contains(bundler)),
+        compiler: CompilerSettings::read(&project.root)?,
+        ..Description::default()
+    })
+}
+
+/// What outside the skill's folder its description may follow from: a `tsconfig.json` that its own extends.
+pub fn watched(root: &Path) -> Vec<PathBuf> {
+    if !root.join("tsconfig.json").is_file() {
+        return Vec::new();
+    }
+    let names = ["tsconfig.json", "tsconfig.base.json"];
+    root.ancestors().skip(1).flat_map(|folder| names.map(|name| folder.join(name))).collect()
+}
+
+/// A folder's `package.json`, or `null` if it has none.
+pub fn manifest(folder: &Path) -> Result<Value> {
+    let path = folder.join("package.json");
+    let read = || anyhow::Ok(serde_json::from_str(fs::read_to_string(&path)?.trim_start_matches('\u{feff}'))?);
+    if path.is_file() { read().with_context(|| format!("cannot read `{}`", path.display())) } else { Ok(Value::Null) }
+}
+
+/// The packages that are deployed with a function.
+pub fn dependencies(manifest: &Value) -> BTreeSet<&str> {
+    declared(manifest, &["dependencies", "optionalDependencies"])
+}
+
+/// The names in some of a manifest's lists of dependencies.
+pub fn declared<'a>(manifest: &'a Value, fields: &[&str]) -> BTreeSet<&'a str> {
+    let lists = fields.iter().filter_map(|field| manifest[field].as_object());
+    lists.flat_map(|list| list.keys().map(String::as_str)).collect()
+}
+
+/// Of a name such as `nodejs20.x`. A runtime that Lambda has retired counts as the oldest that the sandbox knows.
+fn major_version(runtime: &str) -> Result<Option<u32>> {
+    let Some(version) = runtime.strip_prefix("nodejs") else { return Ok(None) };
+    match version.split('.').next().and_then(|major| major.parse::<u32>().ok()) {
+        Some(major) if major <= NEWEST_RUNTIME => Ok(Some(major.max(OLDEST_RUNTIME))),
+        _ => bail!(
+            "the project declares the runtime `{runtime}`, and the sandbox knows \
+             `nodejs{OLDEST_RUNTIME}.x` to `nodejs{NEWEST_RUNTIME}.x`"
+        ),
+    }
+}
+
+fn usual_entry(root: &Path) -> Result<PathBuf> {
+    let manifest = manifest(root)?;
+    let main = manifest["main"].as_str().into_iter().flat_map(|main| [main.to_owned(), format!("{main}.js")]);
+    let names = BEFORE_MAIN.map(String::from).into_iter().chain(main).chain(AFTER_MAIN.map(String::from));
+    let entry = names.map(|name| root.join(name)).find(|file| file.is_file()).with_context(|| {
+        format!(
+            "found no `index.js` in `{}`, and no `main` in its `package.json`\n\
+             hint: name the entry file, or pass `--handler FILE.FUNCTION`",
+            root.display()
+        )
+    })?;
+    Ok(fs::canonicalize(entry)?)
+}

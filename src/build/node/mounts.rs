@@ -1,0 +1,125 @@
+//! Gives a place in the sandbox to each folder in which Node could find a package for the skill.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::host::TASK;
+use crate::host::node::Description;
+use crate::host::node::tree::{self, Mounts};
+
+const PACKAGES: &str = "node_modules";
+/// What lies outside the skill's folder is at `/opt/outside/N/...`, below the folder that is N levels above it.
+const OUTSIDE: &str = "/opt/outside";
+/// Where Lambda puts a layer's packages.
+const LAYER: &str = "/opt/nodejs/node_modules";
+/// Where Lambda has the AWS SDK. What that depends on lies apart, so that a skill cannot load it.
+const PROVIDED: &str = "/var/runtime/node_modules";
+const PROVIDED_WITH_DEPENDENCIES: &str = "/var/runtime/sdk/node_modules";
+
+#[derive(Clone)]
+pub struct Layout {
+    pub mounts: Mounts,
+    /// A change to any of these can change the layout.
+    pub watched: BTreeSet<PathBuf>,
+    root: PathBuf,
+    fallback_folders: Vec<String>,
+    links: BTreeMap<String, String>,
+}
+
+impl Layout {
+    /// `inside` are the `node_modules` folders in the skill's folder.
+    pub fn find(root: &Path, inside: &[PathBuf]) -> Result<Self> {
+        let mounts = Mounts { own: Some((TASK.to_owned(), root.to_owned())), ..Mounts::default() };
+        let (watched, fallback_folders, links) = Default::default();
+        let mut layout = Self { mounts, root: root.to_owned(), watched, fallback_folders, links };
+        for folder in inside {
+            layout.mount(tree::join(TASK, folder.strip_prefix(root)?), folder)?;
+        }
+        layout.fallback_folders = layout.mount_above(root)?;
+        Ok(layout)
+    }
+
+    /// `folder` is where npm has installed the declared dependencies. What the user has installed comes first.
+    pub fn add_installed(&mut self, folder: &Path) -> Result<()> {
+        let place = if self.mounts.folders.is_empty() { format!("{TASK}/{PACKAGES}") } else { LAYER.to_owned() };
+        if place == LAYER {
+            self.fallback_folders.push(place.clone());
+        }
+        self.mount(place, &folder.join(PACKAGES))
+    }
+
+    /// `folder` is where npm has installed these parts of the AWS SDK.
+    pub fn add_provided(&mut self, names: &BTreeSet<String>, folder: &Path) {
+        self.watched.insert(folder.join(PACKAGES));
+        self.mounts.folders.insert(PROVIDED_WITH_DEPENDENCIES.to_owned(), folder.join(PACKAGES));
+        let link = |name| (format!("{PROVIDED}/{name}"), format!("{PROVIDED_WITH_DEPENDENCIES}/{name}"));
+        self.links.extend(names.iter().map(link));
+        self.fallback_folders.push(PROVIDED.to_owned());
+    }
+
+    pub fn describe(&self, skill: &Description) -> Description {
+        Description { fallback_folders: self.fallback_folders.clone(), links: self.links.clone(), ..skill.clone() }
+    }
+
+    /// Mounts the `node_modules` of each folder above this one, and gives their places, nearest first.
+    fn mount_above(&mut self, folder: &Path) -> Result<Vec<String>> {
+        let mut places = Vec::new();
+        for packages in folder.ancestors().skip(1).map(|above| above.join(PACKAGES)) {
+            self.watched.insert(packages.clone());
+            if packages.is_dir() && !packages.starts_with(&self.root) {
+                places.push(self.outside(&packages));
+                self.mount(self.outside(&packages), &packages)?;
+            }
+        }
+        Ok(places)
+    }
+
+    /// Mounts a `node_modules` folder, and the packages that are linked into it from elsewhere.
+    fn mount(&mut self, place: String, packages: &Path) -> Result<()> {
+        self.watched.insert(packages.to_owned());
+        if self.mounts.folders.contains_key(&place) || !packages.is_dir() {
+            return Ok(());
+        }
+        let packages = fs::canonicalize(packages)?;
+        self.mounts.folders.insert(place, packages.clone());
+        for link in self.links_in(&packages) {
+            self.watched.insert(link.clone());
+            let Ok(target) = fs::canonicalize(&link) else { continue };
+            // A link to a folder that holds the skill would show the skill's withheld files too.
+            if self.mounts.place_of(&target).is_some() || !target.is_dir() || self.root.starts_with(&target) {
+                continue;
+            }
+            // pnpm keeps the packages of a whole workspace in one `node_modules` further up.
+            self.mount_above(&target)?;
+            if self.mounts.place_of(&target).is_none() {
+                self.mounts.folders.insert(self.outside(&target), target.clone());
+                self.mount(self.outside(&target.join(PACKAGES)), &target.join(PACKAGES))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The packages in a `node_modules` folder that are symbolic links.
+    fn links_in(&mut self, folder: &Path) -> BTreeSet<PathBuf> {
+        self.watched.insert(folder.to_owned());
+        let mut links = BTreeSet::new();
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                links.insert(entry.path());
+            } else if entry.file_name().as_encoded_bytes().starts_with(b"@") {
+                links.extend(self.links_in(&entry.path()));
+            }
+        }
+        links
+    }
+
+    fn outside(&self, path: &Path) -> String {
+        let mut above = self.root.ancestors().enumerate();
+        let (levels, below) = above.find_map(|(levels, above)| Some((levels, path.strip_prefix(above).ok()?))).unzip();
+        // On Windows, another drive has no folder in common.
+        tree::join(&format!("{OUTSIDE}/{}", levels.unwrap_or(0)), below.unwrap_or(path))
+    }
+}

@@ -1,0 +1,188 @@
+//! A Node.js skill as Lambda would hold it: its settings and its files, with what its instances have worked out.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
+use std::path::Path;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::tree::{self, Mounts, Tree};
+use crate::host::files::Files;
+use crate::js::{self, CompilerSettings, Converted, Output, PackageType, Resolver, Rules, SyntaxFault, Unresolved};
+
+/// The name of a [`Description`] in the skill's archive.
+pub const DESCRIPTION: &str = "node-skill.json";
+/// Only the Node.js runtime's archive has it.
+const RUNTIME_MARK: &str = "runtime:facts.json";
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Description {
+    /// Its path in the sandbox.
+    pub entry: String,
+    pub handler_name: Option<String>,
+    /// The major version of the Lambda runtime that the project declares.
+    pub runtime: Option<u32>,
+    /// Whether a bundler or Babel stands between the sources and Lambda, so that its rules hold for them.
+    pub is_bundled: bool,
+    pub compiler: CompilerSettings,
+    /// The `node_modules` folders that are tried last.
+    pub fallback_folders: Vec<String>,
+    /// Symbolic links, by their paths in the sandbox.
+    pub links: BTreeMap<String, String>,
+    /// The packages that are installed, but that a built `.wasm` does not hold.
+    pub left_out: BTreeSet<String>,
+}
+
+/// How a file is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    CommonJs,
+    Module,
+    /// A `.js` file in a package that declares no type.
+    Undecided,
+    /// TypeScript or a bundler's source, as CommonJS.
+    Compiled,
+    /// The same, as an ES module.
+    CompiledModule,
+    Json,
+    AddOn,
+    Unknown,
+}
+
+/// Threads share it.
+pub struct Function {
+    pub description: Description,
+    pub tree: Tree,
+    resolver: Resolver<Tree>,
+    resolved: Memo<(String, String, Rules), Result<String, Unresolved>>,
+    formats: Memo<String, Format>,
+    converted: Memo<String, Result<Option<Arc<Converted>>, SyntaxFault>>,
+    /// What instances have compiled, by the runtime's names for it.
+    code: Memo<String, Bytes>,
+    files: Arc<Files>,
+}
+
+struct Memo<K, V>(RwLock<HashMap<K, V>>);
+
+impl Function {
+    /// `None` unless these are the files of a skill on the Node.js runtime, or of that runtime alone.
+    pub fn of(files: &Arc<Files>, mounts: &Mounts) -> Result<Option<Self>> {
+        if files.read(RUNTIME_MARK).is_none() {
+            return Ok(None);
+        }
+        let description = files.read(DESCRIPTION).map(|text| serde_json::from_slice(&text)).transpose();
+        let description = description.context("it is damaged, or from another release; build it again")?;
+        Ok(Some(Self::new(description.unwrap_or_default(), files.clone(), mounts.clone())))
+    }
+
+    pub fn new(description: Description, files: Arc<Files>, mounts: Mounts) -> Self {
+        let tree = Tree::new(files.clone(), mounts, description.links.clone());
+        let resolver = Resolver::new(tree.clone(), description.fallback_folders.clone());
+        let (resolved, formats, converted, code) = Default::default();
+        Self { description, tree, resolver, resolved, formats, converted, code, files }
+    }
+
+    pub fn resolve(&self, specifier: &str, folder: &str, rules: Rules) -> Result<String, Unresolved> {
+        self.resolved.get((specifier.to_owned(), folder.to_owned(), rules), || {
+            self.resolver.resolve(specifier, Path::new(folder), rules).map(|path| tree::from_resolver(&path))
+        })
+    }
+
+    pub fn format(&self, path: &str) -> Format {
+        self.formats.get(path.to_owned(), || self.find_format(path))
+    }
+
+    /// As it is written.
+    pub fn text(&self, path: &str) -> String {
+        let content = self.tree.real_path(path).and_then(|real| self.tree.read(&real)).unwrap_or_default();
+        String::from_utf8_lossy(&content).trim_start_matches('\u{feff}').to_owned()
+    }
+
+    /// What a compiler makes of it. `None` for a file that runs as it is.
+    pub fn converted(&self, path: &str) -> Result<Option<Arc<Converted>>, SyntaxFault> {
+        let output = match self.format(path) {
+            Format::Compiled => Output::CommonJs,
+            Format::CompiledModule => Output::Module,
+            _ => return Ok(None),
+        };
+        self.converted.get(path.to_owned(), || {
+            let converted = js::convert(Path::new(path), &self.text(path), output, &self.description.compiler)?;
+            Ok(Some(Arc::new(converted)))
+        })
+    }
+
+    pub fn find_code(&self, name: &str) -> Option<Bytes> {
+        self.code.find(name).or_else(|| self.files.read(&format!("code:{name}")))
+    }
+
+    pub fn keep_code(&self, name: &str, code: &[u8]) {
+        self.code.get(name.to_owned(), || Bytes::copy_from_slice(code));
+    }
+
+    /// What instances have compiled, by its names in an archive.
+    pub fn kept_code(&self) -> BTreeMap<String, Bytes> {
+        let code = self.code.0.read().unwrap_or_else(PoisonError::into_inner);
+        code.iter().map(|(name, code)| (format!("code:{name}"), code.clone())).collect()
+    }
+
+    /// Whether Lambda has this package without its being deployed. With no runtime declared, some runtime has.
+    pub fn is_provided(&self, package: &str) -> bool {
+        // The SDK looks for its native add-ons, which Lambda does not have.
+        let is_v3 = package.starts_with("@aws-sdk/") && !package.ends_with("-crt");
+        match self.description.runtime {
+            None => is_v3 || package == "aws-sdk",
+            Some(..18) => package == "aws-sdk",
+            Some(_) => is_v3,
+        }
+    }
+
+    fn find_format(&self, path: &str) -> Format {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let extension = name.rsplit_once('.').map_or("js", |(_, extension)| extension);
+        let declared = match extension {
+            "json" => return Format::Json,
+            "node" => return Format::AddOn,
+            "mjs" | "mts" => Some(PackageType::Module),
+            "cjs" | "cts" => Some(PackageType::CommonJs),
+            "js" | "jsx" | "ts" | "tsx" => self.resolver.package_type(Path::new(path)).ok().flatten(),
+            _ => return Format::Unknown,
+        };
+        let is_bundled = self.description.is_bundled && !path.contains("/node_modules/");
+        let is_compiled = is_bundled || !extension.ends_with("js");
+        let awaits = || js::outline(Path::new(path), &self.text(path)).is_ok_and(|found| found.awaits_at_top_level);
+        match declared {
+            Some(PackageType::Module) if is_compiled => Format::CompiledModule,
+            _ if is_compiled && awaits() => Format::CompiledModule,
+            _ if is_compiled => Format::Compiled,
+            Some(PackageType::Module) => Format::Module,
+            Some(PackageType::CommonJs) => Format::CommonJs,
+            None => Format::Undecided,
+        }
+    }
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn find<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: std::borrow::Borrow<Q>,
+    {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+    }
+
+    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.find(&key) {
+            return known;
+        }
+        let value = work_out();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(value).clone()
+    }
+}

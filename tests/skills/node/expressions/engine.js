@@ -1,0 +1,519 @@
+// What ordinary code can see of the engine: stacks, weak references, sorting, dates and messages.
+
+function random(seed) {
+  return () => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32;
+}
+
+function hash(value) {
+  let sum = 0;
+  for (const character of JSON.stringify(value)) sum = (Math.imul(sum, 31) + character.codePointAt(0)) | 0;
+  return sum;
+}
+
+/** Texts made from `samples` by a few random edits. */
+function mutations(samples, pieces, split, count) {
+  const next = random(1);
+  const below = (limit) => Math.floor(next() * limit);
+  return Array.from({ length: count }, () => {
+    const parts = samples[below(samples.length)].match(split);
+    for (let edits = below(3); edits >= 0; edits--) {
+      parts.splice(below(parts.length + 1), below(3), pieces[below(pieces.length)]);
+    }
+    return parts.join("");
+  });
+}
+
+function frames(error) {
+  return error.stack.split("\n").slice(1).map((line) => line.replace(/[^ (]*:(\d+:\d+)/, "$1").trim());
+}
+
+function caller() {
+  return frames(new Error())[1];
+}
+
+function thrown(run) {
+  try {
+    run();
+  } catch (error) {
+    return error;
+  }
+}
+
+function withSetting(name, value, run) {
+  const before = Error[name];
+  Error[name] = value;
+  try {
+    return run();
+  } finally {
+    Error[name] = before;
+  }
+}
+
+function callSite() {
+  return withSetting("prepareStackTrace", (_, sites) => sites[1], () => {
+    const holder = {};
+    Error.captureStackTrace(holder, withSetting);
+    return holder.stack;
+  });
+}
+
+function describeSite(site) {
+  const methods = "getFunctionName getMethodName getTypeName getLineNumber getColumnNumber isToplevel isConstructor isNative isEval isAsync isPromiseAll getPromiseIndex getEnclosingLineNumber";
+  return [...methods.split(" ").map((name) => site[name]()), typeof site.getThis(), typeof site.getFunction()];
+}
+
+function sorts(makeArray, makeComparator) {
+  const next = random(7);
+  return [0, 1, 2, 3, 10, 31, 63, 64, 65, 200, 700].map((length) => {
+    const calls = [];
+    const comparator = makeComparator(next);
+    const sorted = makeArray(Array.from({ length }, (_, index) => (index % 97) * 3 + Math.floor(next() * 9))).sort((a, b) => {
+      calls.push(a, b);
+      return comparator(a, b);
+    });
+    return [hash(calls), hash([...sorted])];
+  });
+}
+
+function lastMatch(run) {
+  run("abc€adbcxyzw");
+  return ["$1", "$2", "$9", "input", "lastMatch", "lastParen", "leftContext", "rightContext"].map((name) => RegExp[name]);
+}
+
+const DATES = [
+  "2020-03-08T02:30:15.123+05:30",
+  "2020-11-01 01:30:00",
+  "2020-02-30",
+  "2020-13-01",
+  "2020-1-1",
+  "+012020-01-01T24:00:00Z",
+  "Tue, 15 Nov 1994 08:12:31 GMT",
+  "Sun Mar 08 2020 02:30:00 GMT-0500 (Eastern Standard Time)",
+  "3/8/2020, 2:30:00 PM",
+  "March 7, 2021 10:00 am EST",
+  "March 7th 2021",
+  "7 March",
+  "Room 12",
+  "12",
+  "2024-W05",
+  "10:30",
+];
+
+module.exports = {
+  "stack is an own accessor that comes first": () => {
+    const error = new Error("a", { cause: 1 });
+    const { get, set, ...flags } = Object.getOwnPropertyDescriptor(error, "stack");
+    return [Reflect.ownKeys(error), typeof get, typeof set, flags, "stack" in Error.prototype];
+  },
+  "the engine's own errors have a stack first": () => Reflect.ownKeys(thrown(() => null.a)),
+  "the header is made when the stack is first read": () => {
+    const error = new TypeError("a");
+    error.message = "b";
+    const first = error.stack.split("\n")[0];
+    error.message = "c";
+    return [first, error.stack.split("\n")[0]];
+  },
+  "a stack can be set to anything": () => Object.assign(new Error(), { stack: 5 }).stack,
+  "a stack is inherited": () => Object.create(new Error("a")).stack.split("\n")[0],
+  "a subclass's constructor is not in the stack": () => {
+    class Custom extends Error {}
+    return (function make() { return frames(new Custom())[0]; })();
+  },
+  "frames name methods, accessors and constructors": () => {
+    class Base {
+      constructor() { this.made = caller(); }
+      method() { return caller(); }
+      static create() { return caller(); }
+      get value() { return caller(); }
+    }
+    class Derived extends Base {}
+    const object = new Derived();
+    return [object.made, object.method(), Derived.create(), object.value, object.method.call(1), object.method.call(null)];
+  },
+  "frames name a function by where it was put": () => {
+    function Old() {}
+    Old.prototype.run = function () { return caller(); };
+    const api = { alias: function real() { return caller(); } };
+    api.handler = () => caller();
+    return [new Old().run(), api.alias(), api.handler(), api.handler.name];
+  },
+  "frames of built-ins": () => [[1].map(caller)[0], "a".replace(/a/, caller), Array.from([1], caller)[0]],
+  "columns count UTF-16 units": () => (function wide() { return ["€😀", caller()]; })(),
+  "a failure is placed at its property, operator or pattern": () =>
+    [() => u.a, () => u[0], () => 1n + 1, () => new o.f(), () => o.delete(), () => { const { a } = u; }].map(
+      (run) => frames(thrown(run))[0].match(/\d+:\d+/)[0],
+    ),
+  "async frames": async () => {
+    async function inner() { await null; return frames(new Error()); }
+    async function middle() { return await inner(); }
+    async function outer() { return await Promise.all([1, middle()]); }
+    return (await outer())[1].filter((frame) => frame.startsWith("at async")).slice(0, 3);
+  },
+  "captureStackTrace leaves out a function and what it called": () => {
+    const target = { name: "Mine", message: "a" };
+    function inner() { Error.captureStackTrace(target, inner); }
+    (function outer() { inner(); })();
+    return [target.stack.split("\n")[0], frames(target)[0], Object.keys(target)];
+  },
+  "captureStackTrace with a function that is not running": () => {
+    const target = {};
+    Error.captureStackTrace(target, hash);
+    return target.stack;
+  },
+  "stackTraceLimit": () => [0, 1, "1"].map((limit) => withSetting("stackTraceLimit", limit, () => new Error().stack?.split("\n").length ?? null)),
+  "stackTraceLimit can exceed 64": () => {
+    const descend = (depth) => (depth ? descend(depth - 1) : new Error());
+    return withSetting("stackTraceLimit", 90, () => frames(descend(100)).length);
+  },
+  "prepareStackTrace runs once, on the first read": () => {
+    const error = new Error("a");
+    let calls = 0;
+    return withSetting("prepareStackTrace", (given) => [++calls, given === error], () => [calls, error.stack, error.stack]);
+  },
+  "call sites": () => [
+    { method() { return describeSite(callSite()); } }.method(),
+    (function plain() { return describeSite(callSite()); })(),
+    new (class Made { constructor() { this.site = describeSite(callSite()); } })().site,
+  ],
+  "a stack overflow has a stack": () => {
+    const error = thrown(function descend() { descend(); });
+    return [error.stack.split("\n")[0], frames(error).length];
+  },
+
+  "a WeakRef keeps its target": async () => {
+    const reference = new WeakRef({ a: 1 });
+    await null;
+    return reference.deref();
+  },
+  "a FinalizationRegistry does not fire early": async () => {
+    const fired = [];
+    const registry = new FinalizationRegistry((value) => fired.push(value));
+    registry.register({}, "a");
+    for (let turn = 0; turn < 5; turn++) await null;
+    return [fired, registry.unregister({})];
+  },
+
+  "sort with a consistent comparator": () => sorts(Array.from, () => (a, b) => a - b),
+  "sort with a random comparator": () => sorts(Array.from, (next) => () => next() - 0.5),
+  "sort with a boolean comparator": () => sorts(Array.from, () => (a, b) => a > b),
+  "sort with a comparator that is sometimes wrong": () => sorts(Array.from, (next) => (a, b) => (next() < 0.03 ? b - a : a - b)),
+  "sort of a typed array": () => sorts((items) => Int32Array.from(items), (next) => () => next() - 0.5),
+  "toSorted": () => [1, 2, 3, 4, 5].toSorted(() => -1),
+
+  "the last match of test": () => lastMatch((text) => /(b)(x)?/.test(text)),
+  "the last match of replace": () => lastMatch((text) => text.replace(/(c)/g, "")),
+  "the last match of split": () => lastMatch((text) => text.split(/(b)/)),
+  "the last match of match": () => lastMatch((text) => text.match(/(.)c/g)),
+  "the last match outlasts a failure": () => lastMatch((text) => [text.search(/(d)/), /q/.test(text)]),
+  "the last match with many groups": () => lastMatch((text) => /(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)/.exec(text)),
+
+  "Date.parse": () => DATES.map((text) => String(Date.parse(text))),
+  "Date.parse of mangled dates": () =>
+    hash(mutations(DATES, "2020 1 13 32 00 60 0530 - / : . + T Z GMT pm Jan Mon (x) )".split(" ").concat(" ", ""), /\d+|[a-z]+|./gi, 2000).map(Date.parse)),
+  "a date's text": () => [new Date(0).toString(), new Date(0).toTimeString()],
+
+  "JSON.parse of mangled JSON": () =>
+    hash(
+      mutations(['{"a":[1,-2.5e+3,true,null],\r\n"b":{"c":"x\\n\\u00e9€"}}', '[[],{}, "a",0]'], [...'{}[],:"\\ \n01-.etx€', ""], /[^]/g, 1000).map(
+        (text) => thrown(() => JSON.parse(text))?.message,
+      ),
+    ),
+
+  "a native function's text": () => [Math.max, Map, hash.bind(null), new Proxy(hash, {})].map((run) => Function.prototype.toString.call(run)),
+  "a function's caller and arguments": () => {
+    function inner() { return [inner.caller.name, [...inner.arguments]]; }
+    return [(function outer() { return inner(1, 2); })(), inner.caller, inner.arguments];
+  },
+  "a function can have a fileName": () => Object.assign(() => {}, { fileName: "a" }).fileName,
+  "joining an array that contains itself": () => {
+    const items = [1];
+    items.push(items, [2, items]);
+    return [items.join("-"), String(items)];
+  },
+  "a call can spread 100,000 arguments": () => ((...items) => items.length)(...Array(100000)),
+  "Math.hypot": () => {
+    const next = random(3);
+    return [hash(Array.from({ length: 500 }, () => Math.hypot(next(), next() * 9))), String(Math.hypot(NaN, -Infinity)), Math.hypot()];
+  },
+  "Atomics": () => {
+    const cells = new Int32Array(new SharedArrayBuffer(8));
+    return [Atomics.add(cells, 0, 2), Atomics.compareExchange(cells, 0, 2, 5), Atomics.load(cells, 0), Atomics.wait(cells, 0, 0), Atomics.wait(cells, 0, 5, 0), Atomics.notify(cells, 0)];
+  },
+};
+
+const u = undefined;
+const n = null;
+const key = "key";
+const o = { a: {}, key: 1, list: [{}], self: () => o, nothing() {} };
+
+const FAILURES = [
+  () => u.x,
+  () => n.x,
+  () => u[0],
+  () => u[key],
+  () => u[Symbol.iterator],
+  () => u[{}],
+  () => u.length,
+  () => o.a.b.c,
+  () => u.x = 1,
+  () => n[key] = 1,
+  () => u.x++,
+  () => u[key] += 1,
+  () => u.f(),
+  () => delete u.x,
+  () => u(),
+  () => o.f(),
+  () => o.a.f(1, 2),
+  () => o[key](),
+  () => o["a b"](),
+  () => o["f"](),
+  () => o[0](),
+  () => o.list[0].f(),
+  () => o.list[key + 1](),
+  () => o.self().self(1).f(),
+  () => o.self()(),
+  () => o?.f(),
+  () => o.a?.f(),
+  () => o.a?.[key](),
+  () => o.key?.(),
+  () => o.f(...o.list),
+  () => u(...o.list),
+  () => o.f(u ? 1 : 2, o.self()),
+  () => (0, o.f)(),
+  () => (u || o.f)(),
+  () => (u ? o.g : o.f)(),
+  () => (u || o).f(),
+  () => [].f(),
+  () => [1, key].f(),
+  () => ({}).f(),
+  () => ({ a: 1 }).f(),
+  () => "abc".f(),
+  () => (1).f(),
+  () => null(),
+  () => new Map().f(),
+  () => (() => 1).f(),
+  () => o.f`a`,
+  () => ({ m() { this.f(); } }).m(),
+  () => ({ m() { super.f(); } }).m(),
+  () => new (class { #p = 1; m() { this.#p(); } })().m(),
+  () => Math.f(),
+  () => (function () { var a = 1, b = 2; a(b); })(),
+  () => (function () { let a; a = o.f; a(); })(),
+  () => (async () => (await o).f())(),
+  () => new u(),
+  () => new o.f(1),
+  () => new o.self(),
+  () => new o.f(...o.list),
+  () => new Math.max(),
+  () => Reflect.construct(1, []),
+  () => [1].map(u),
+  () => [1].forEach("a"),
+  () => [1].filter({}),
+  () => [1].find(o.list),
+  () => [1].reduce(n),
+  () => [1].sort(1),
+  () => [1].flatMap(1),
+  () => new Map().forEach(1),
+  () => Array.from([], 1),
+  () => new Promise(1),
+  () => Promise(),
+  () => Map(),
+  () => Uint8Array(),
+  () => (class A {})(),
+  () => (class A extends Object {})(),
+  () => { class A extends u {}; },
+  () => { class A extends o {}; },
+  () => new (class extends Object { constructor() { this.x = 1; } })(),
+  () => new (class extends Object { constructor() {} })(),
+  () => new (class extends Object { constructor() { super(); super(); } })(),
+  () => (class A { #p; static m(x) { return x.#p; } }).m({}),
+  () => { for (const x of u); },
+  () => { for (const x of o); },
+  () => { for (const x of o.f); },
+  () => { for (const x of o.self()); },
+  () => { for (const x of 1); },
+  () => [...u],
+  () => [...o],
+  () => [...o.f],
+  () => Math.max(...u),
+  () => Math.max(...o),
+  () => { const [a] = u; },
+  () => { const [a] = o; },
+  () => { const [a] = n; },
+  () => { const [a] = o.f; },
+  () => { const [a] = o.self(); },
+  () => (([a]) => a)(),
+  () => (([a]) => a)({}),
+  () => new Map(1),
+  () => new Set({}),
+  () => new Map([1]),
+  () => Object.fromEntries([1]),
+  () => Object.fromEntries(u),
+  () => Array.from(u),
+  () => Array.from(n),
+  () => Promise.all(u),
+  () => Promise.all(1),
+  () => Promise.any([]),
+  () => (async () => { for await (const x of o); })(),
+  () => (async () => { for await (const x of u); })(),
+  () => [...(function* () { yield* o; })()],
+  () => { for (const x of { [Symbol.iterator]: () => ({ next: () => 1 }) }); },
+  () => { const { a } = u; },
+  () => { const { a, b } = n; },
+  () => { const { a: b = 1 } = o.f; },
+  () => { const { a } = o.nothing(); },
+  () => { const { a } = o.self().f; },
+  () => { const { f: { a } } = o; },
+  () => { const {} = u; },
+  () => { const { [key]: a } = u; },
+  () => { const { ...a } = u; },
+  () => { let a; ({ a } = u); },
+  () => (({ a }) => a)(),
+  () => (({ a }) => a)(null),
+  () => { for (const { a } of [u]); },
+  () => (async () => { const { a } = await u; })(),
+  () => missing,
+  () => missing(),
+  () => { "use strict"; missing = 1; },
+  () => { a; let a; },
+  () => { a = 1; let a; },
+  () => { (() => a)(); const a = 1; },
+  () => { new A(); class A {}; },
+  () => { const a = 1; a = 2; },
+  () => { const a = 1; (() => a++)(); },
+  () => { "use strict"; Object.freeze({ a: 1 }).a = 2; },
+  () => { "use strict"; Object.freeze({ a: 1 }).b = 2; },
+  () => { "use strict"; Object.freeze([1])[0] = 2; },
+  () => { "use strict"; delete Object.freeze({ a: 1 }).a; },
+  () => { "use strict"; ({ get a() {} }).a = 1; },
+  () => { "use strict"; new (class A { get a() {} })().a = 1; },
+  () => { "use strict"; key.a = 1; },
+  () => { "use strict"; key.length = 1; },
+  () => { "use strict"; (function f() {}).name = 1; },
+  () => { "use strict"; Object.freeze(new Error("a")).message = 1; },
+  () => { "use strict"; new Proxy({}, { set: () => false }).a = 1; },
+  () => Object.freeze([1]).push(1),
+  () => Object.freeze([1]).pop(),
+  () => Object.freeze([1, 2]).sort(),
+  () => Object.assign(Object.freeze({ a: 1 }), { a: 2 }),
+  () => Object.defineProperty(Object.freeze({ a: 1 }), "a", { value: 2 }),
+  () => Object.defineProperty(Object.freeze({}), "a", { value: 2 }),
+  () => Object.defineProperty(1, "a", {}),
+  () => Object.defineProperty({}, "a", 1),
+  () => Object.defineProperty({}, "a", { get: 1 }),
+  () => Object.create(1),
+  () => Object.create(),
+  () => Object.setPrototypeOf({}, 1),
+  () => Object.setPrototypeOf(o.a, Object.create(o.a)),
+  () => Object.keys(u),
+  () => Object.entries(n),
+  () => Object.assign(u),
+  () => Object.getPrototypeOf(u),
+  () => Object.hasOwn(u, "a"),
+  () => Reflect.ownKeys(1),
+  () => Reflect.get(1, "a"),
+  () => new Proxy(1, {}),
+  () => "a" in u,
+  () => "a" in key,
+  () => o instanceof u,
+  () => o instanceof o,
+  () => o instanceof o.self,
+  () => Object.create(null) + "",
+  () => `${Symbol()}`,
+  () => +Symbol(),
+  () => 1n + 1,
+  () => 1 * 1n,
+  () => +1n,
+  () => 1n >>> 0n,
+  () => 1n / 0n,
+  () => Math.abs(1n),
+  () => BigInt(1.5),
+  () => BigInt(NaN),
+  () => BigInt("x"),
+  () => BigInt(u),
+  () => JSON.stringify(1n),
+  () => new Array(-1),
+  () => [].length = 1.5,
+  () => [].reduce(() => 1),
+  () => [].with(1, 1),
+  () => Array.prototype.map.call(u),
+  () => (1).toFixed(101),
+  () => (1).toPrecision(0),
+  () => (1).toExponential(-1),
+  () => (1).toString(1),
+  () => "a".repeat(-1),
+  () => "a".repeat(2 ** 30),
+  () => "a".normalize("x"),
+  () => "a".replaceAll(/a/, ""),
+  () => "a".matchAll(/a/),
+  () => "a".startsWith(/a/),
+  () => String.fromCodePoint(-1),
+  () => String.prototype.trim.call(u),
+  () => new Date(NaN).toISOString(),
+  () => Date.prototype.getTime.call({}),
+  () => Map.prototype.get.call({}),
+  () => Set.prototype.has.call(u),
+  () => Promise.prototype.then.call(1),
+  () => new WeakMap().set(1, 1),
+  () => new WeakSet().add(1),
+  () => new WeakRef(1),
+  () => decodeURIComponent("%"),
+  () => decodeURI("%c3"),
+  () => encodeURIComponent("\ud800"),
+  () => new RegExp("("),
+  () => new RegExp(")"),
+  () => new RegExp("["),
+  () => new RegExp("*", "gi"),
+  () => new RegExp("a{2,1}"),
+  () => new RegExp("[b-a]"),
+  () => new RegExp("\\"),
+  () => new RegExp("(?<a>)(?<1>)"),
+  () => new RegExp("(?"),
+  () => new RegExp("\\p{x}", "u"),
+  () => new RegExp("\\-", "u"),
+  () => new RegExp("a", "x"),
+  () => new Uint8Array(-1),
+  () => new ArrayBuffer(-1),
+  () => new Uint8Array(1).set([1, 2]),
+  () => new DataView(new ArrayBuffer(1)).getUint16(0),
+  () => Math.max.apply(null, 1),
+  () => Function.prototype.bind.call(1),
+  () => { const g = (function* () { g.next(); })(); g.next(); },
+  () => { const p = Promise.resolve().then(() => p); return p; },
+  () => (function f() { "use strict"; return f.caller; })(),
+  () => { const a = {}; a.self = a; JSON.stringify(a); },
+  () => { const a = { b: { c: [{}] } }; a.b.c[0].d = a.b; JSON.stringify(a); },
+  () => { const a = { b: { c: { d: [new (class E {})()] } } }; a.b.c.d[0].f = a; JSON.stringify(a); },
+  () => { const a = [{ b: { c: {} } }]; a[0].b.c[""] = a; JSON.stringify(a); },
+  () => JSON.parse(u),
+  () => JSON.parse(o),
+  () => JSON.parse(""),
+  () => JSON.parse("<html><body>Bad Gateway</body></html>"),
+  () => JSON.parse("{a:1}"),
+  () => JSON.parse('{"a":1,}'),
+  () => JSON.parse('{"a" 1}'),
+  () => JSON.parse('{\n"a":1\n"b"}'),
+  () => JSON.parse("[1 2]"),
+  () => JSON.parse("[1,]"),
+  () => JSON.parse('"a'),
+  () => JSON.parse('"\\x"'),
+  () => JSON.parse('"\\u12"'),
+  () => JSON.parse('"\n"'),
+  () => JSON.parse("-"),
+  () => JSON.parse("1."),
+  () => JSON.parse("1e"),
+  () => JSON.parse("01"),
+  () => JSON.parse("{}x"),
+  () => JSON.parse("tru"),
+  () => JSON.parse('{"a long key, and then":oops,"something after":1}'),
+];
+
+for (const fail of FAILURES) {
+  module.exports[`the message of ${String(fail).slice("() => ".length)}`] = async () => {
+    try {
+      return ["no error", await fail()];
+    } catch (error) {
+      return String(error);
+    }
+  };
+}
