@@ -1,0 +1,40 @@
+// These keep to what docs/intl.md lists as working.
+const DAY = new Date('2026-03-08T18:05:09Z');
+const date = (locale, options) => new Intl.DateTimeFormat(locale, options);
+const number = (locale, options) => new Intl.NumberFormat(locale, options);
+
+module.exports = {
+  'the default locale and zone': () => date().resolvedOptions(),
+  'a date in the default locale': () => [DAY.toLocaleString(), DAY.toLocaleDateString(), DAY.toLocaleTimeString()],
+  'short dates': () => ['en-GB', 'en-CA', 'de-DE', 'fr-FR', 'ja-JP', 'pt-BR', 'hi-IN'].map((locale) => DAY.toLocaleDateString(locale)),
+  'spoken dates': () => ['en-US', 'es-MX', 'it-IT', 'ja-JP'].map((locale) => DAY.toLocaleDateString(locale, { weekday: 'long', month: 'long', day: 'numeric' })),
+  'date and time styles': () => ['full', 'long', 'medium', 'short'].map((style) => date('en-GB', { dateStyle: style, timeStyle: style }).format(DAY)),
+  'the time in other zones': () => ['America/Los_Angeles', 'Asia/Kolkata', 'Australia/Sydney'].map((timeZone) => DAY.toLocaleTimeString('en-US', { timeZone, timeZoneName: 'short' })),
+  'a local time parsed back': () => new Date(DAY.toLocaleString('en-US', { timeZone: 'America/New_York' })),
+  'Swedish as a way to ISO': () => DAY.toLocaleString('sv-SE', { timeZone: 'Europe/Berlin' }),
+  'midnight without hour12': () => [{ hour12: false }, { hourCycle: 'h23' }].map((cycle) => date('en-US', { hour: '2-digit', minute: '2-digit', ...cycle }).format(0)),
+  'parts of a date': () => date('en-US', { hour: 'numeric', minute: 'numeric', timeZone: 'Asia/Tokyo' }).formatToParts(DAY),
+  'an offset as a zone name': () => date('en-US', { timeZone: 'Asia/Kolkata', timeZoneName: 'longOffset' }).format(DAY),
+  'an unknown zone': () => DAY.toLocaleString('en-US', { timeZone: 'Mars/Olympus' }),
+  'a locale with an underscore': () => DAY.toLocaleString('en_US'),
+  'grouped numbers': () => ['en-US', 'en-IN', 'de-DE', 'fr-FR', 'es-ES', 'ar-SA'].map((locale) => (1234567.8915).toLocaleString(locale)),
+  'four digits in Spanish': () => (1234).toLocaleString('es-ES'),
+  currencies: () => [['en-US', 'USD'], ['de-DE', 'EUR'], ['ja-JP', 'JPY'], ['pt-BR', 'BRL'], ['en-CA', 'USD']].map(([locale, currency]) => number(locale, { style: 'currency', currency }).format(-1234.5)),
+  'a currency by name': () => [1, 2.5].map(number('en-US', { style: 'currency', currency: 'GBP', currencyDisplay: 'name' }).format),
+  'a currency style without a currency': () => number('en-US', { style: 'currency' }),
+  percentages: () => ['en-US', 'fr-FR'].map((locale) => number(locale, { style: 'percent', maximumFractionDigits: 1 }).format(0.2565)),
+  'compact numbers': () => [999, 1500, 2_340_000].map(number('en-US', { notation: 'compact', compactDisplay: 'long' }).format),
+  units: () => ['celsius', 'kilometer-per-hour', 'minute'].map((unit) => number('en-GB', { style: 'unit', unit, unitDisplay: 'long' }).format(21)),
+  'digits and signs': () => [number('en-US', { minimumIntegerDigits: 2, signDisplay: 'always' }).format(5), number('en-US', { maximumSignificantDigits: 2 }).format(1255)],
+  'parts of a number': () => number('de-DE').formatToParts(-1234.5),
+  plurals: () => ['en-US', 'fr-FR', 'ar-SA', 'ja-JP'].map((locale) => [0, 1, 2, 1.5, 11].map((count) => new Intl.PluralRules(locale).select(count))),
+  ordinals: () => [1, 2, 3, 11, 22].map((place) => new Intl.PluralRules('en-US', { type: 'ordinal' }).select(place)),
+  lists: () => ['en-US', 'en-GB', 'es-ES', 'ja-JP'].map((locale) => new Intl.ListFormat(locale).format(['uvas', 'peras', 'higos'])),
+  alternatives: () => new Intl.ListFormat('de-DE', { type: 'disjunction' }).format(['a', 'b', 'c']),
+  'relative times': () => [[-1, 'day'], [2, 'day'], [0, 'year'], [-90, 'minutes']].map(([count, unit]) => new Intl.RelativeTimeFormat('de-DE', { numeric: 'auto' }).format(count, unit)),
+  'sorting with localeCompare': () => ['zebra', 'Äpfel', 'apple', 'Zoo', 'éclair', '10', '9'].sort((a, b) => a.localeCompare(b)),
+  'sorting numbers in text': () => ['track 10', 'track 9', 'Track 1'].sort(new Intl.Collator('en-US', { numeric: true }).compare),
+  'comparing without accents': () => ['base', 'accent'].map((sensitivity) => 'café'.localeCompare('CAFE', 'fr-FR', { sensitivity })),
+  'names of regions and languages': () => [new Intl.DisplayNames('de-DE', { type: 'region' }).of('US'), new Intl.DisplayNames('en-US', { type: 'language' }).of('fr')],
+  'parts of a locale': () => [new Intl.Locale('pt-BR').language, new Intl.Locale('pt-BR').region, Intl.getCanonicalLocales('EN-us')],
+};

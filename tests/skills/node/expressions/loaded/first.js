@@ -1,0 +1,3 @@
+exports.early = 1;
+exports.seenBySecond = require('./second').seen;
+exports.late = 2;

@@ -1,0 +1,2 @@
+exports.named = 1;
+Object.assign(exports, { hidden: 2 });
