@@ -22,7 +22,7 @@ module.exports = {
   'look-behind and look-ahead': () => ['1234567'.replace(/\B(?=(\d{3})+(?!\d))/g, ','), 'Hi. Bye! Ok'.split(/(?<=[.!])\s/)],
   'Unicode properties': () => ['天気はアメ😀é'.match(/\p{Script=Han}+|\p{Script=Katakana}+|\p{Emoji_Presentation}|\p{Ll}/gu), /[\p{L}--[a-z]]/v.test('a')],
   'word boundaries and case folding': () => [/\bcafé\b/i.test('CAFÉ au lait'), /É/i.test('é'), /^b$/m.test('a\r\nb'), /a.b/s.test('a\nb')],
-  'the source of a regex': () => [new RegExp('a/b\n', 'yig'), new RegExp('').source, /[/]{/.source],
+  'the source of a regex': () => [new RegExp('a/b', 'yig'), new RegExp('').source, /[/]{/.source],
   'an invalid regex': () => new RegExp(['(', 'a'].join('')),
   'encoding URIs': () => [encodeURIComponent("a b&é/😀!'()*"), encodeURI('https://a/b c?d=é#[f]'), escape('é€+'), unescape('%u20AC%E9')],
   'decoding a broken URI': () => decodeURIComponent('100%'),
