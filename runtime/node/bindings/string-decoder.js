@@ -15,15 +15,16 @@ export function joinBytes(first, second) {
 
 /**
  * How many bytes at the end are unfinished, and how many more they need.
- * @param {Uint8Array} bytes @param {string} encoding @returns {[number, number]}
+ * @param {Uint8Array} bytes @param {string} encoding @param {number} heldBefore @returns {[number, number]}
  */
-export function unfinishedEnd(bytes, encoding) {
+function unfinishedEnd(bytes, encoding, heldBefore) {
   const { length } = bytes;
   if (encoding.startsWith("base64")) return [length % 3, (3 - (length % 3)) % 3];
   if (encoding === "utf16le") {
     const odd = length % 2;
-    const endsInHighSurrogate = length > 1 && (bytes[length - odd - 1] & 0xfc) === 0xd8;
-    return endsInHighSurrogate ? [2 + odd, 2 - odd] : [odd, odd];
+    // Before an odd byte, Node only holds back a surrogate that it was holding already.
+    const mayHoldSurrogate = odd ? length === 3 && heldBefore > 0 : length > 0;
+    return mayHoldSurrogate && (bytes[length - odd - 1] & 0xfc) === 0xd8 ? [2 + odd, 2 - odd] : [odd, odd];
   }
   if (encoding !== "utf8") return [0, 0];
   for (let count = 1; count <= Math.min(3, length); count++) {
@@ -40,7 +41,7 @@ export const bindings = {
     decode(state, chunk) {
       const encoding = encodingName(state[ENCODING]);
       const bytes = joinBytes(bytesOf(state, 0, state[HELD]), bytesOf(chunk));
-      const [held, missing] = unfinishedEnd(bytes, encoding);
+      const [held, missing] = unfinishedEnd(bytes, encoding, state[HELD]);
       const text = decoders[encoding](bytes, 0, bytes.length - held);
       state.set(bytes.subarray(bytes.length - held));
       state[HELD] = held;

@@ -14,6 +14,7 @@ export function defineHidden(owner, members) {
 
 // Node's library takes its own copies of these as it starts, so they come first.
 defineHidden(Math, { random: engine.random });
+defineHidden(Atomics, { waitAsync: lacking("Atomics.waitAsync") });
 Reflect.deleteProperty(globalThis, "performance");
 installIntl(globalThis, {
   readData: (name) => host("runtime.text", `intl/${name}`),

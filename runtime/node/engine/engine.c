@@ -36,8 +36,12 @@ typedef struct {
     Span stack;
 } Outcome;
 
+void __wasm_call_ctors(void);
+
 static void boot(void)
 {
+    // The linker would otherwise have every export do this.
+    __wasm_call_ctors();
     JSRuntime *rt = JS_NewRuntime();
     JSContext *ctx = context = JS_NewContext(rt);
     rt->stack_top = STACK_BYTES;

@@ -77,7 +77,10 @@ function awaits(entry, seen) {
 function resolve({ specifier, importer, isCompiled }) {
   if (builtins.has(specifier)) return specifier;
   if (specifier.startsWith("node:")) throw asFault(unknownBuiltin(specifier), placeOf(specifier, importer));
-  if (specifier.startsWith("data:")) unsupported("importing a `data:` URL");
+  if (specifier.startsWith("data:")) {
+    if (!/^data:(text|application)\/javascript[;,]/.test(specifier)) unsupported("importing data that is not JavaScript");
+    return specifier;
+  }
   const found = find(specifier.replace(/^([./].*?|file:.*?)[?#].*/, "$1"), folderOf(importer), isCompiled ? "compiledImport" : "import");
   if (typeof found === "string") return found;
   throw notFound(specifier, found[0], `${found[1]} imported from ${importer}`, placeOf(specifier, importer));

@@ -29,7 +29,7 @@ export function asFault(error, place) {
 export const folderOf = (path) => path.slice(0, path.lastIndexOf("/")) || "/";
 
 /** @param {string} path @returns {Format} */
-export const formatOf = (path) => host("module.format", path);
+export const formatOf = (path) => (path.startsWith("data:") ? "module" : host("module.format", path));
 
 /**
  * A real path, or the error for there being none. Making it is left to the caller, who may look elsewhere first.
@@ -69,6 +69,10 @@ export function isEnabled(feature) {
 
 /** After TypeScript has been removed. @param {string} path @returns {string} */
 export function sourceOf(path) {
+  if (path.startsWith("data:")) {
+    const data = decodeURIComponent(path.slice(path.indexOf(",") + 1));
+    return /^[^,]*;base64,/.test(path) ? Buffer.from(data, "base64").toString() : data;
+  }
   const source = host("module.source", path);
   if (typeof source === "string") return source;
   const [message, line, column] = source;

@@ -112,7 +112,7 @@ fn dispatch(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
         "random" => process::random(state, function, arguments),
         "runtime" => files::runtime(state, function, arguments),
         "text" => text::call(function, arguments),
-        "url" => url::call(function, arguments),
+        "url" => url::call(state.node.function()?.description.runtime, function, arguments),
         "zlib" => zlib::call(&mut state.node.streams, function, arguments),
         "zone" => process::zone(function, arguments),
         _ => Err(Refusal::unknown(name)),

@@ -1,16 +1,24 @@
 //! WHATWG URLs, in the form in which Node's library keeps them: the text, and where its parts lie.
 
+use std::borrow::Cow;
+
 use url::{Position, Url, quirks};
 
 use super::value::{self, Answer, Arguments, Refusal, nothing, one};
 
+const ESCAPED_CARET: &str = "%5E";
 /// Stands for a part that the URL does not have.
 const OMITTED: u32 = u32::MAX;
 /// Node has each scheme's position here, and 1 for any other.
 const SCHEME_TYPES: [&str; 7] = ["http", "", "https", "ws", "ftp", "wss", "file"];
 
-pub fn call(function: &str, arguments: &Arguments) -> Answer {
+/// `runtime` is the major version that the project declares.
+pub fn call(runtime: Option<u32>, function: &str, arguments: &Arguments) -> Answer {
     let text = arguments.text(0)?;
+    // The standard came to escape `^` in a path with Node 24, and the parser follows it.
+    let texts = || (0..3).filter_map(|position| arguments.text(position).ok());
+    let keeps_carets = runtime < Some(24) && !texts().any(|text| text.contains(ESCAPED_CARET));
+    let describe = |url| describe(url, keeps_carets);
     match function {
         "parse" if arguments.has(1) => describe(Url::parse(arguments.text(1)?).and_then(|base| base.join(text)).ok()),
         "parse" => describe(Url::parse(text).ok()),
@@ -28,9 +36,18 @@ pub fn call(function: &str, arguments: &Arguments) -> Answer {
     }
 }
 
-fn describe(url: Option<Url>) -> Answer {
+fn describe(url: Option<Url>, keeps_carets: bool) -> Answer {
     let Some(url) = url else { return nothing() };
-    let offset = |position| url[..position].len() as u32;
+    let text_before = |position: Position| {
+        let text = &url[..position];
+        match text.split_at_checked(url[..Position::BeforePath].len()) {
+            Some((start, rest)) if keeps_carets && rest.contains(ESCAPED_CARET) => {
+                Cow::Owned([start, &rest.replace(ESCAPED_CARET, "^")].concat())
+            }
+            _ => Cow::Borrowed(text),
+        }
+    };
+    let offset = |position| text_before(position).len() as u32;
     let has_credentials = !url.username().is_empty() || url.password().is_some();
     let parts = [
         offset(Position::AfterScheme) + 1,
@@ -44,7 +61,7 @@ fn describe(url: Option<Url>) -> Answer {
         url.fragment().map_or(OMITTED, |_| offset(Position::AfterQuery)),
         SCHEME_TYPES.iter().position(|scheme| *scheme == url.scheme()).map_or(1, |position| position as u32),
     ];
-    Ok(vec![String::from(url).into(), value::json(&parts)])
+    Ok(vec![text_before(Position::AfterFragment).into_owned().into(), value::json(&parts)])
 }
 
 fn update(mut url: Url, part: &str, value: &str) -> Option<Url> {

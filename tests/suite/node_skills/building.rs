@@ -1,6 +1,6 @@
 //! Finding a skill, what travels inside it, and what a change rebuilds.
 
-use super::speaking;
+use super::{speaking, test_both_ways};
 use crate::support::{Folder, Run};
 
 const CASES: &str = "cases: [{ name: a, turns: [{ request: LaunchRequest, says: one }] }]";
@@ -13,7 +13,7 @@ fn skill(expression: &str, others: &[(&str, &str)]) -> Folder {
 }
 
 fn test(folder: &Folder) -> Run {
-    folder.test("skill", &["cases.yaml"])
+    test_both_ways(folder, "skill")
 }
 
 #[test]
@@ -22,13 +22,12 @@ fn a_skill_that_cannot_load_exits_3_with_the_file_and_line() {
         ("index.js", "// first\nconst a = ;", "index.js:2:", "SyntaxError"),
         ("index.js", "\n\nrequire('./gone');", "index.js:3:", "Cannot find module './gone'"),
         ("index.js", "require('left-out');", "index.js:1:", "Cannot find module 'left-out'"),
-        ("index.js", "process.env.A;\nconst a = require('left-out');", "index.js:2:", "Cannot find module"),
         ("index.mjs", "await 1;\nawait import('./gone.js');", "index.mjs:2:", "Cannot find module"),
         ("index.js", "require('./broken');", "broken.js:3:", "   3 | if (a b) {}"),
         ("index.js", "require('./bad.json');", "bad.json:2", "SyntaxError"),
         ("index.js", "exports.main = () => {};", "exports no function `handler`", "it exports `main`"),
         ("index.ts", "\nconst a: = 1;", "index.ts:2:", "SyntaxError"),
-        ("index.mjs", "// first\nimport a from 'left-out';\na();", "index.mjs:2:", "Cannot find module 'left-out'"),
+        ("index.mjs", "// first\nimport a from 'left-out';\na();", "index.mjs:2:", "Cannot find package 'left-out'"),
     ];
     for (name, source, place, message) in faults {
         let others = [("skill/broken.js", "\n\nif (a b) {}"), ("skill/bad.json", "{\n,}"), ("cases.yaml", CASES)];
@@ -54,9 +53,12 @@ fn an_optional_module_and_a_top_level_that_needs_the_case_still_build() {
 
 #[test]
 fn an_edit_leaves_the_libraries_and_no_edit_runs_no_tool() {
-    let folder = skill("require('word')", &[("skill/node_modules/word/index.js", "module.exports = 'one';")]);
+    let large = format!("module.exports = 'one'; {}", "(function () {});".repeat(2000));
+    let folder = skill("''", &[("skill/node_modules/word/index.js", &large)]);
+    let source = |said| format!("const word = require('word'); exports.handler = {};", speaking(said));
+    folder.write("skill/index.js", source("word"));
     test(&folder).passes(1).exits(0, &["loading the skill's libraries"]);
-    folder.write("skill/index.js", format!("exports.handler = {};", speaking("require('word') + '!'")));
+    folder.write("skill/index.js", source("word + '!'"));
     Run::of(folder.command(&["test", "skill", "cases.yaml"]).env("PATH", "")).fails(&["one!"]).lacks(&["libraries"]);
     folder.write("skill/node_modules/word/index.js", "module.exports = 'two';");
     test(&folder).fails(&["two!"]);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::speaking;
+use super::{speaking, test_both_ways};
 use crate::support::Folder;
 
 /// Long enough that the second case records it, and large enough to grow the memory.
@@ -57,6 +57,15 @@ fn a_top_level_that_uses_more_than_its_environment_runs_in_each_case() {
     let folder = skill("console.log('loading');", "'a'");
     write_cases(&folder, &[("{}", "logs: loading")]);
     folder.test("skill", &["cases.yaml", "--jobs", "1"]).passes(4);
+}
+
+#[test]
+fn a_replayed_start_leaves_the_log_the_clock_and_the_random_numbers_as_a_run_does() {
+    let top_level = "console.log('at', Date.now()); const id = crypto.randomUUID(), drawn = Math.random();";
+    let folder = skill(top_level, "[id, drawn, crypto.randomUUID(), Math.random(), require('crypto').randomBytes(4).toString('hex')].join()");
+    let givens = ["{ seed: 1 }", "{ seed: 1 }", "{ seed: 2 }", "{ seed: 1, now: 2031-01-01T00:00:00Z }"];
+    write_cases(&folder, &givens.map(|given| (given, "logs: { $contains: at }")));
+    test_both_ways(&folder, "skill").passes(16);
 }
 
 #[test]

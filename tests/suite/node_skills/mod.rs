@@ -1,16 +1,58 @@
 //! JavaScript and TypeScript skills, built and run by the real binary.
 
+mod accelerators;
 mod building;
 mod cold_starts;
+mod engine;
 mod examples;
 mod lambda;
+mod modules;
 mod parity;
+mod runtimes;
 
 use crate::support::{Folder, Run, repo};
 
 /// Runs one case file against a skill of this repository.
 fn run(skill: &str, cases: &str) -> Run {
-    Folder::new(&[("cases.yaml", cases)]).test(repo(skill).to_str().unwrap(), &["cases.yaml"])
+    test_both_ways(&Folder::new(&[("cases.yaml", cases)]), repo(skill).to_str().unwrap())
+}
+
+/// Runs the folder's `cases.yaml` with the accelerators and without, and holds the two to the same transcripts.
+#[track_caller]
+fn test_both_ways(folder: &Folder, skill: &str) -> Run {
+    let run = |report: &str, is_plain: &str| {
+        let mut command = folder.command(&["test", skill, "cases.yaml", "--json", report]);
+        Run::of(command.env("SKILL_SANDBOX_PLAIN", is_plain))
+    };
+    let (accelerated, plain) = (run("accelerated.json", "0"), run("plain.json", "1"));
+    assert_eq!(accelerated.code, plain.code, "{}\n{}", accelerated.printed(), plain.printed());
+    if matches!(plain.code, Some(0 | 1)) {
+        let [left, right] = ["accelerated.json", "plain.json"].map(|report| transcripts(&folder.json(report)));
+        let difference = similar::TextDiff::from_lines(&left, &right).unified_diff().to_string();
+        assert!(left == right, "an accelerator changed a transcript:\n{difference}");
+    }
+    accelerated
+}
+
+fn transcripts(report: &serde_json::Value) -> String {
+    let cases = report["cases"].as_array().unwrap().iter();
+    cases.map(|case| format!("{:#}\n{:#}\n{:#}\n", case["status"], case["mismatches"], case["turns"])).collect()
+}
+
+/// A folder with these files in `skill/`, and a case that launches it and has these further keys.
+fn launching(files: &[(&str, &str)], keys: &str) -> Folder {
+    let folder = Folder::new(&[("cases.yaml", &format!("turns: [{{ request: LaunchRequest, {keys} }}]"))]);
+    for (name, content) in files {
+        folder.write(&format!("skill/{name}"), content);
+    }
+    folder
+}
+
+/// An `ask-resources.json` for the folder that it is in.
+fn declaring(runtime: &str) -> String {
+    let infrastructure = serde_json::json!({ "userConfig": { "runtime": runtime } });
+    let profile = serde_json::json!({ "code": { "default": { "src": "." } }, "skillInfrastructure": infrastructure });
+    serde_json::json!({ "profiles": { "default": profile } }).to_string()
 }
 
 /// A handler that speaks the value of an expression.

@@ -4,11 +4,17 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::run;
+use super::{run, test_both_ways};
 use crate::support::{Folder, Run, pinned_node, repo};
 
 const PACKAGES: &str = "tests/skills/node/packages";
 const EXPRESSIONS: &str = "tests/skills/node/expressions";
+/// What the manual lists as lacking or as unlike Lambda, and a part of what the sandbox gives instead.
+const KNOWN_DIFFERENCES: [(&str, &str); 3] = [
+    ("language › powers and logarithms", ",0.00001,"),
+    ("process › a monitor of the event loop", "does not support"),
+    ("util › a copy through v8", "does not support"),
+];
 const PRINTED: &str = "(printed)";
 const REQUESTS: &str = "(requests)";
 
@@ -70,10 +76,10 @@ fn observe_in_sandbox(skill: &str, turns: &[Value]) -> Vec<Result<Observed, Stri
     let cases: Vec<Value> = turns.iter().map(|turn| json!({ "turns": [turn] })).collect();
     // In a case file, `${` would start a variable.
     let file = json!({ "given": given, "cases": cases }).to_string().replace("${", "$${");
-    let folder = Folder::new(&[("cases.json", &file)]);
-    let run = folder.test(repo(skill).to_str().unwrap(), &["cases.json", "--json", "report.json"]);
+    let folder = Folder::new(&[("cases.yaml", &file)]);
+    let run = test_both_ways(&folder, repo(skill).to_str().unwrap());
     assert!(matches!(run.code, Some(0 | 1)), "{}", run.printed());
-    let report = folder.json("report.json");
+    let report = folder.json("accelerated.json");
     let reported = report["cases"].as_array().unwrap();
     assert_eq!(reported.len(), turns.len());
     reported.iter().map(observed_in_report).collect()
@@ -125,8 +131,11 @@ fn differences(skill: &str, native: &BTreeMap<String, Observed>) -> Vec<String> 
             (Ok(_), _) => found.extend(expected.keys().filter_map(|name| difference(intent, name, expected, &outcome))),
             (Err(_), [only]) => found.extend(difference(intent, only, expected, &outcome)),
             (Err(reason), _) => {
-                found.push(format!("{intent}\n  the case failed: {reason}"));
-                found.extend(differences_one_by_one(skill, intent, expected));
+                let blamed = differences_one_by_one(skill, intent, expected);
+                if blamed.is_empty() {
+                    found.push(format!("{intent}\n  the case failed: {reason}"));
+                }
+                found.extend(blamed);
             }
         }
     }
@@ -134,8 +143,12 @@ fn differences(skill: &str, native: &BTreeMap<String, Observed>) -> Vec<String> 
 }
 
 #[track_caller]
-fn assert_same_in_sandbox(skill: &str, native: &BTreeMap<String, Observed>) {
-    let found = differences(skill, native);
+fn assert_same_in_sandbox(skill: &str, native: &BTreeMap<String, Observed>, known: &[(&str, &str)]) {
+    let mut found = differences(skill, native);
+    for (name, instead) in known {
+        let position = found.iter().position(|difference| difference.starts_with(name) && difference.contains(instead));
+        found.remove(position.unwrap_or_else(|| panic!("`{name}` no longer differs in the known way")));
+    }
     assert!(found.is_empty(), "{} differences from Node:\n\n{}", found.len(), found.join("\n\n"));
 }
 
@@ -146,7 +159,7 @@ fn packages_do_their_jobs_as_on_node() {
     assert!(native.len() >= 100, "only {} packages ran", native.len());
     assert!(native["pino"][PRINTED].contains("score is 3"));
     assert!(native["undici"][REQUESTS].contains(r#"POST https://api.example.test/scores {"score":7}"#));
-    assert_same_in_sandbox(PACKAGES, &native);
+    assert_same_in_sandbox(PACKAGES, &native, &[]);
 }
 
 #[test]
@@ -157,7 +170,7 @@ fn expressions_have_the_values_that_they_have_on_node() {
     for (name, value) in native.values().flatten() {
         assert!(!value.contains("<never settled>"), "`{name}` never settles on Node");
     }
-    assert_same_in_sandbox(EXPRESSIONS, &native);
+    assert_same_in_sandbox(EXPRESSIONS, &native, &KNOWN_DIFFERENCES);
 }
 
 #[test]

@@ -42,8 +42,21 @@ pub fn sandbox() -> Command {
 
 /// Node, running a script of this repository. An AWS SDK in it can only reach loopback.
 pub fn node(script: &str) -> Command {
+    on_loopback(Command::new("node"), script)
+}
+
+/// The same under the Node whose library the runtime has.
+pub fn pinned_node(script: &str) -> Command {
+    node_release(22, script)
+}
+
+/// The same under the Node of one of Lambda's runtimes.
+pub fn node_release(major: u32, script: &str) -> Command {
+    on_loopback(Command::new(repo(&format!("tests/node_modules/node-{major}/bin/node"))), script)
+}
+
+fn on_loopback(mut command: Command, script: &str) -> Command {
     assert!(repo("tests/node_modules").is_dir(), "the tests' packages are missing; `scripts/test` installs them");
-    let mut command = Command::new("node");
     command.arg(repo(script)).envs([
         ("AWS_ACCESS_KEY_ID", "dummy"),
         ("AWS_SECRET_ACCESS_KEY", "dummy"),

@@ -23,6 +23,7 @@
 #include "json-errors.c"
 #include "functions.c"
 #include "builtins.c"
+#include "radix.c"
 
 /* JS_NewContext calls this. The first realm is made before the rest is ready, and waits for it. */
 static int v8_prepare_realm(JSContext *ctx)

@@ -77,3 +77,6 @@ static int v8_prepare_realm(JSContext *ctx);
 static JSValue v8_array_join(JSContext *ctx, JSValueConst array, int argc, JSValueConst *argv,
                              int to_locale_string);
 static JSValue v8_math_hypot(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
+
+/* radix.c */
+static JSValue v8_number_in_base(JSContext *ctx, double number, int base);

@@ -3,7 +3,6 @@ const sprintf = require('i18next-sprintf-postprocessor');
 const _ = require('lodash');
 const { DateTime, Duration } = require('luxon');
 const moment = require('moment-timezone');
-const uuid = require('uuid');
 
 const INSTANT = '2026-03-29T00:30:00Z';
 
@@ -39,9 +38,9 @@ exports.Moment = () => [
   moment.duration(3, 'days').humanize(),
 ];
 
-exports.Small = () => [
+exports.Small = async () => [
   [process.env.GREETING, process.env.PRESET],
-  [uuid.validate(uuid.v4()), uuid.version(uuid.v7()), uuid.v5('alexa', uuid.v5.DNS)],
+  await import('uuid').then((uuid) => [uuid.validate(uuid.v4()), uuid.version(uuid.v7()), uuid.v5('alexa', uuid.v5.DNS)]),
   [_.chunk([1, 2, 3], 2), _.startCase('hello_wörld'), _.template('<%= a %>')({ a: 1 }), _.cloneDeep({ at: new Date(0) })],
   require('lodash/fp').flow(String, _.toUpper)('fp'),
 ];

@@ -1,0 +1,192 @@
+//! Modules are found, linked and run by Node's rules, and TypeScript by its compiler's.
+
+use super::{declaring, launching, speaking, test_both_ways};
+use crate::support::{Folder, Run};
+
+const MODULE_TYPE: (&str, &str) = ("package.json", r#"{ "type": "module" }"#);
+
+fn test(folder: &Folder) -> Run {
+    test_both_ways(folder, "skill")
+}
+
+fn common(top_level: &str, expression: &str) -> String {
+    format!("{top_level}\nexports.handler = {};", speaking(expression))
+}
+
+fn module(top_level: &str, expression: &str) -> String {
+    format!("{top_level}\nexport const handler = {};", speaking(expression))
+}
+
+/// A package that is large enough to go into a snapshot, and that notes when it runs.
+fn noting(name: &str) -> String {
+    format!("require('notes').push('{name}:' + process.env.STAGE); {}", "(function () {});".repeat(2000))
+}
+
+#[test]
+fn a_package_runs_once_when_it_is_loaded_and_in_that_order() {
+    let top_level = "const notes = require('notes'); require('zebra'); notes.push('skill'); require('apple'); \
+                     require('zebra'); if (process.env.STAGE !== 'prod') require('never');";
+    let (zebra, apple, never) = (noting("zebra"), noting("apple"), noting("never"));
+    let files = [
+        ("index.js", &*common(top_level, "notes.join(' ')")),
+        ("node_modules/notes/index.js", "module.exports = [];"),
+        ("node_modules/zebra/index.js", &zebra),
+        ("node_modules/apple/index.js", &apple),
+        ("node_modules/never/index.js", &never),
+    ];
+    let folder = launching(&files, "says: 'zebra:prod skill apple:prod'");
+    folder.write("skill-sandbox.yaml", "given: { env: { STAGE: prod } }");
+    test(&folder).passes(1);
+}
+
+#[test]
+fn a_missing_module_that_the_environment_chooses_fails_only_the_cases_that_load_it() {
+    let index = common("const store = process.env.BUCKET ? 'cloud' : require('./laptop');", "store");
+    let folder = launching(&[("index.js", &index), ("laptop.js", "require('only-on-my-laptop');")], "says: cloud");
+    test(&folder).fails(&["laptop.js:1:", "Cannot find module 'only-on-my-laptop'"]);
+    folder.write("skill-sandbox.yaml", "given: { env: { BUCKET: b } }");
+    test(&folder).passes(1);
+}
+
+#[test]
+fn a_look_up_that_failed_is_tried_again_once_something_is_there() {
+    let outer = format!("try {{ exports.word = require('inner'); }} catch {{ exports.word = 'none'; }} {}", noting("a"));
+    let files = [
+        ("index.js", &*common("const { word } = require('outer');", "word")),
+        ("node_modules/notes/index.js", "module.exports = [];"),
+        ("node_modules/outer/index.js", &outer),
+    ];
+    let folder = launching(&files, "says: nearest");
+    test(&folder).fails(&["+ none"]);
+    folder.write("node_modules/inner/index.js", "module.exports = 'above';");
+    test(&folder).fails(&["+ above"]);
+    folder.write("skill/node_modules/outer/node_modules/inner/index.js", "module.exports = 'nearest';");
+    test(&folder).passes(1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_package_is_where_its_link_leads_and_travels_in_a_built_skill() {
+    let index = common("const word = require('word');", "word");
+    let folder = launching(&[("index.js", &index), ("node_modules/other/index.js", "")], "says: two of beside");
+    folder.write("packages/node_modules/suffix/index.js", "module.exports = ' of beside';");
+    for name in ["one", "two"] {
+        folder.write(&format!("packages/{name}/index.js"), format!("module.exports = '{name}' + require('suffix');"));
+    }
+    let link = folder.path("skill/node_modules/word");
+    std::os::unix::fs::symlink("../../packages/one", &link).unwrap();
+    test(&folder).fails(&["+ one of beside"]);
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("../../packages/two", &link).unwrap();
+    test(&folder).passes(1);
+
+    folder.run(&["build", "skill", "-o", "skill.wasm"]).exits(0, &[]);
+    std::fs::remove_dir_all(folder.path("packages")).unwrap();
+    test_both_ways(&folder, "skill.wasm").passes(1);
+}
+
+#[test]
+fn a_package_that_a_built_skill_left_out_fails_the_case_by_name() {
+    let outer = "module.exports = () => { try { return require('inner'); } catch { return 'fallback'; } };";
+    let files = [
+        ("index.js", &*common("", "require('outer')()")),
+        ("node_modules/outer/index.js", outer),
+        ("node_modules/inner/index.js", "module.exports = 'installed';"),
+    ];
+    let folder = launching(&files, "says: { $anyOf: [installed, fallback] }");
+    test(&folder).passes(1);
+    folder.run(&["build", "skill", "-o", "skill.wasm"]).exits(0, &[]);
+    test_both_ways(&folder, "skill.wasm").fails(&["does not support `inner` in a built skill"]);
+}
+
+#[test]
+fn what_node_refuses_of_an_es_module_is_refused() {
+    let refused = [
+        ("import { word, gone } from './word.js';", "does not provide an export named 'gone'"),
+        ("import { word } from './word';", "Cannot find module"),
+        ("import { word } from './folder';", "Directory import"),
+        ("import { word } from './computed.cjs';", "Named export 'word' not found"),
+        ("import word from './word.json';", "needs an import attribute"),
+    ];
+    for (import, message) in refused {
+        let files = [
+            MODULE_TYPE,
+            ("index.js", &*module(import, "word")),
+            ("word.js", "export const word = 'hi';"),
+            ("word.json", "\"hi\""),
+            ("folder/index.js", "export const word = 'hi';"),
+            ("computed.cjs", "exports['wo' + 'rd'] = 'hi';"),
+        ];
+        test(&launching(&files, "says: hi")).exits(3, &["index.js:1:", message]);
+    }
+    for name in ["__dirname", "require", "module"] {
+        let index = module("", &format!("String({name})"));
+        test(&launching(&[MODULE_TYPE, ("index.js", &index)], "saysLike: a")).fails(&[&format!("{name} is not defined")]);
+    }
+}
+
+#[test]
+fn any_es_module_may_await_and_bindings_are_live() {
+    let imports = "import './first.cjs'; import { count, bump } from './slow.js'; import './last.cjs';\n\
+                   import data from './data.json' with { type: 'json' }; bump();";
+    let slow = "export let count = await new Promise((done) => setTimeout(done, 50, 1));\n\
+                order.push('slow ~~~~~'); export const bump = () => count++;";
+    let files = [
+        MODULE_TYPE,
+        ("index.js", &*module(imports, "`${order} ${count} ${data.word} ${import.meta.url}`")),
+        ("first.cjs", "globalThis.order = ['first'];"),
+        ("last.cjs", "order.push('last');"),
+        ("slow.js", slow),
+        ("data.json", r#"{ "word": "json" }"#),
+    ];
+    test(&launching(&files, "says: 'first,last,slow ~~~~~ 2 json file:///var/task/index.js'")).passes(1);
+}
+
+#[test]
+fn a_declared_runtime_mixes_module_systems_only_as_lambda_does() {
+    let (resources, requiring) = (declaring("nodejs22.x"), common("const { word } = require('./word.mjs');", "word"));
+    let mixtures = [
+        (requiring, "--experimental-require-module", "require() of ES Module"),
+        (module("", "'hi'"), "--experimental-detect-module", r#"has `"type": "module"`"#),
+    ];
+    for (index, option, message) in mixtures {
+        let folder = launching(&[("index.js", &index), ("word.mjs", "export const word = 'hi';")], "says: hi");
+        test(&folder).passes(1);
+        folder.write("skill/ask-resources.json", &resources);
+        test(&folder).fails(&[message]);
+        folder.write("skill-sandbox.yaml", format!("given: {{ env: {{ NODE_OPTIONS: {option} }} }}"));
+        test(&folder).passes(1);
+    }
+}
+
+#[test]
+fn typescript_and_bundled_sources_follow_their_compilers() {
+    let imports = "import word from './word'; import { late } from './folder'; import data from './data.json';";
+    let index = module(imports, "`${word} ${late} ${data.a}`");
+    let others = [("folder/index.js", "exports['la' + 'te'] = 'late';"), ("data.json", r#"{ "a": 1 }"#)];
+    let bundled = r#"{ "devDependencies": { "esbuild": "*" } }"#;
+    let bundled_module = r#"{ "type": "module", "devDependencies": { "esbuild": "*" } }"#;
+    for (extension, manifest) in [("ts", "{}"), ("js", bundled), ("js", bundled_module)] {
+        let folder = launching(&others, "says: hi late 1");
+        folder.write(&format!("skill/index.{extension}"), &index);
+        folder.write(&format!("skill/word.{extension}"), "export default 'hi';");
+        folder.write("skill/folder/package.json", r#"{ "type": "commonjs" }"#);
+        folder.write("skill/package.json", manifest);
+        folder.write("skill/ask-resources.json", declaring("nodejs20.x"));
+        test(&folder).passes(1);
+    }
+}
+
+#[test]
+fn hooks_into_the_loader_see_what_is_loaded() {
+    let top_level = "const Module = require('module'), { _resolveFilename } = Module;\n\
+        Module._resolveFilename = (name, ...rest) => _resolveFilename(name.replace('@app', __dirname), ...rest);\n\
+        require.extensions['.txt'] = (module, file) => (module.exports = require('fs').readFileSync(file, 'utf8'));\n\
+        require('@app/count'); delete require.cache[require.resolve('./count')];";
+    let files = [
+        ("index.js", &*common(top_level, "`${require('./word')} ${require('./count')}`")),
+        ("word.txt", "text"),
+        ("count.js", "module.exports = globalThis.count = (globalThis.count ?? 0) + 1;"),
+    ];
+    test(&launching(&files, "says: text 2")).passes(1);
+}
