@@ -27,9 +27,11 @@ export function cpSyncCheckPaths(fromPath, toPath, dereference, recursive) {
   const source = perform(undefined, call, () => find(from, dereference));
   const existing = lookAt(to, dereference);
   const isFolder = source.kind === "folder";
-  if (existing && isSame(source, existing)) throw coded("ERR_FS_CP_EINVAL", `src and dest cannot be the same ${to}`);
+  if (existing && isSame(lookAt(from) ?? source, lookAt(to) ?? existing)) {
+    throw coded("ERR_FS_CP_EINVAL", `src and dest cannot be the same ${to}`);
+  }
   if (existing && isFolder && existing.kind !== "folder") {
-    throw coded("ERR_FS_CP_DIR_TO_NON_DIR", `Cannot overwrite non-directory ${from} with directory ${to}`);
+    throw coded("ERR_FS_CP_DIR_TO_NON_DIR", `Cannot overwrite non-directory ${to} with directory ${from}`);
   }
   if (existing?.kind === "folder" && !isFolder) {
     throw coded("ERR_FS_CP_NON_DIR_TO_DIR", `Cannot overwrite directory ${to} with non-directory ${from}`);

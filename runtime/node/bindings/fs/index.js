@@ -27,7 +27,7 @@ function checkedMode(mode) {
   if (!Number.isFinite(mode)) throw coded("ERR_OUT_OF_RANGE", "mode is out of range", RangeError);
   const whole = mode | 0;
   if (whole >= 0 && whole <= 7) return whole;
-  throw coded("ERR_OUT_OF_RANGE", `mode is out of range: >= 0 && <= 7. Received ${whole}`, RangeError);
+  throw coded("ERR_OUT_OF_RANGE", "mode is out of range: >= 0 && <= 7", RangeError);
 }
 
 class FileHandle {
@@ -77,7 +77,7 @@ function write(request, context, work) {
   if (!context) return perform(request, { syscall: "write" }, work);
   const outcome = attempt(work);
   if (!(outcome instanceof Failure)) return outcome;
-  Object.assign(context, { errno: outcome.errno, code: outcome.code, syscall: "write" });
+  Object.assign(context, { errno: outcome.errno, syscall: "write" });
   return outcome.errno;
 }
 
@@ -228,7 +228,8 @@ function statFunctions(statValues) {
     perform(request, { syscall, path }, () => {
       const found = attempt(() => find(path, syscall === "stat"));
       if (!(found instanceof Failure)) return stats(found, isBig);
-      if (throwsIfMissing === false && ["ENOENT", "ENOTDIR"].includes(found.code)) return undefined;
+      const isMissing = found.code === "ENOENT" || (found.code === "ENOTDIR" && syscall === "stat");
+      if (isMissing && throwsIfMissing === false) return undefined;
       throw found;
     });
 

@@ -104,7 +104,7 @@ export function list(path) {
   if (folder.kind !== "folder") fail("ENOTDIR");
   folder.demand(READ);
   /** @type {string[]} */
-  let names = folder.children ? [...folder.children.keys()] : JSON.parse(host("file.list", folder.hostPath));
+  let names = folder.children ? [...folder.children.keys()] : host("file.list", folder.hostPath);
   if (folder === ROOT) names = [...new Set([...names, ...MOUNTS.keys()])];
   return { names: names.sort(), inodeOf: (/** @type {string} */ name) => childOf(folder, name) };
 }
