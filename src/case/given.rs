@@ -18,7 +18,6 @@ use crate::mocks::{self, i18n};
 use crate::script::Hooks;
 use crate::source::{Mistake, Place};
 
-
 /// Cheap to clone: an inner layer starts as a copy of the one around it.
 #[derive(Clone, Debug)]
 pub struct Given {

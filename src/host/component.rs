@@ -52,7 +52,8 @@ impl Linked {
             split::add_to_linker(&mut linker, &modules)?;
             let pre = linker.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
             let export = find_export(&component, &pre)?;
-            let node = Function::of(&files, &parts.mounts)?.map(|function| (Arc::new(function), Starts::new(original.bytes)));
+            let node =
+                Function::of(&files, &parts.mounts)?.map(|function| (Arc::new(function), Starts::new(original.bytes)));
             anyhow::Ok(Self { pre, export, files, node, is_worth_optimising })
         };
         load().with_context(|| format!("cannot load `{}`", path.display()))

@@ -57,7 +57,12 @@ impl Guest {
         self.store.data().retired
     }
 
-    async fn call(&mut self, linked: &Linked, launch: &Launch, request: &str) -> wasmtime::Result<Result<String, Failure>> {
+    async fn call(
+        &mut self,
+        linked: &Linked,
+        launch: &Launch,
+        request: &str,
+    ) -> wasmtime::Result<Result<String, Failure>> {
         let store = &mut self.store;
         let handler = match &mut self.handler {
             Some(handler) => handler,

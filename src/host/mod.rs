@@ -110,7 +110,8 @@ pub fn optimise(component: &Path, cache: &Cache) -> Result<(), HostError> {
 
 /// Whether the user has turned the accelerators off.
 pub fn is_plain() -> bool {
-    static IS_PLAIN: LazyLock<bool> = LazyLock::new(|| std::env::var("SKILL_SANDBOX_PLAIN").is_ok_and(|set| set == "1"));
+    static IS_PLAIN: LazyLock<bool> =
+        LazyLock::new(|| std::env::var("SKILL_SANDBOX_PLAIN").is_ok_and(|set| set == "1"));
     *IS_PLAIN
 }
 
@@ -118,20 +119,20 @@ pub fn is_plain() -> bool {
 pub fn lambda_variables(limits: Limits) -> BTreeMap<String, String> {
     let megabytes = (limits.memory_bytes >> 20).to_string();
     let variables = [
-            ("AWS_ACCESS_KEY_ID", "AKIDSKILLSANDBOX"),
-            ("AWS_DEFAULT_REGION", REGION),
-            ("AWS_EC2_METADATA_DISABLED", "true"),
-            ("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", &megabytes),
-            ("AWS_LAMBDA_FUNCTION_NAME", "skill"),
-            ("AWS_LAMBDA_FUNCTION_VERSION", "$LATEST"),
-            ("AWS_LAMBDA_LOG_GROUP_NAME", "/aws/lambda/skill"),
-            ("AWS_LAMBDA_LOG_STREAM_NAME", "sandbox"),
-            ("AWS_REGION", REGION),
-            ("AWS_SECRET_ACCESS_KEY", "dummy"),
-            ("AWS_SESSION_TOKEN", "dummy"),
-            ("LAMBDA_TASK_ROOT", TASK),
-            ("LANG", "en_US.UTF-8"),
-            ("TZ", ":UTC"),
+        ("AWS_ACCESS_KEY_ID", "AKIDSKILLSANDBOX"),
+        ("AWS_DEFAULT_REGION", REGION),
+        ("AWS_EC2_METADATA_DISABLED", "true"),
+        ("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", &megabytes),
+        ("AWS_LAMBDA_FUNCTION_NAME", "skill"),
+        ("AWS_LAMBDA_FUNCTION_VERSION", "$LATEST"),
+        ("AWS_LAMBDA_LOG_GROUP_NAME", "/aws/lambda/skill"),
+        ("AWS_LAMBDA_LOG_STREAM_NAME", "sandbox"),
+        ("AWS_REGION", REGION),
+        ("AWS_SECRET_ACCESS_KEY", "dummy"),
+        ("AWS_SESSION_TOKEN", "dummy"),
+        ("LAMBDA_TASK_ROOT", TASK),
+        ("LANG", "en_US.UTF-8"),
+        ("TZ", ":UTC"),
     ];
     variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

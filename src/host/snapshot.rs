@@ -83,7 +83,12 @@ impl Workbench {
         let Guest { mut store, .. } = Guest::new(&linked, &launch);
         let timers = store.data().timers.clone();
         let instance = timers.drive(Duration::ZERO, linked.pre.instantiate_async(&mut store)).context("it hangs")??;
-        Ok(Self { store, instance, component: parts.files[0].clone(), function: linked.node.map(|(function, _)| function) })
+        Ok(Self {
+            store,
+            instance,
+            component: parts.files[0].clone(),
+            function: linked.node.map(|(function, _)| function),
+        })
     }
 
     pub fn function(&self) -> Option<&Arc<Function>> {
@@ -106,7 +111,9 @@ impl Workbench {
         match timers.drive(deadline, prepare.call_async(store, (step,))) {
             Some(Ok((answer,))) => Ok(answer),
             Some(Err(error)) => match error.downcast_ref() {
-                Some(ProcessEnded(failure)) => bail!("{}\n{}", failure.message, failure.stack.as_deref().unwrap_or_default()),
+                Some(ProcessEnded(failure)) => {
+                    bail!("{}\n{}", failure.message, failure.stack.as_deref().unwrap_or_default())
+                }
                 None => Err(error.into()),
             },
             None => bail!("it was still waiting after {time:?}"),

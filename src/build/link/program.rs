@@ -170,8 +170,7 @@ impl<'a> Program<'a> {
                     }
                 }
                 Payload::CodeSectionEntry(body) => {
-                    self.functions[next_body].body =
-                        Some(Body { bytes: body.as_bytes(), scope: self.scopes.len() });
+                    self.functions[next_body].body = Some(Body { bytes: body.as_bytes(), scope: self.scopes.len() });
                     next_body += 1;
                 }
                 Payload::CustomSection(section) => {

@@ -68,7 +68,8 @@ impl<'a> Memo<'a> {
     pub fn keep<T: Serialize>(&self, inputs: &[u8], made: &Made<T>) {
         let keys = made.keys.iter().map(Hash::to_string).collect();
         let stamp = stamp(inputs, &made.watched);
-        if let Ok(text) = serde_json::to_vec(&Record { keys, watched: made.watched.clone(), stamp, notes: &made.notes }) {
+        if let Ok(text) = serde_json::to_vec(&Record { keys, watched: made.watched.clone(), stamp, notes: &made.notes })
+        {
             // Only time is lost without it.
             let _ = atomic::write(&self.path, &text);
         }

@@ -68,7 +68,8 @@ fn locate(function: &Function, package: &str, folder: &str) -> Option<String> {
 /// Where code in `folder` looks for a package, in order.
 pub fn candidates(function: &Function, package: &str, folder: &str) -> Vec<String> {
     let above = folder.match_indices('/').map(|(end, _)| &folder[..end]).chain([folder]).rev();
-    let folders = above.map(|above| format!("{above}/node_modules")).chain(function.description.fallback_folders.clone());
+    let folders =
+        above.map(|above| format!("{above}/node_modules")).chain(function.description.fallback_folders.clone());
     folders.map(|packages| format!("{packages}/{package}")).collect()
 }
 

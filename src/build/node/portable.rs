@@ -28,7 +28,9 @@ pub fn pack(description: Description, mounts: Mounts, packages: &BTreeSet<String
     let function = Function::new(description.clone(), Arc::default(), mounts);
     let mut packer = Packer { function, description, contents: Contents::new(), bytes: 0 };
     let own_folders = places.iter().filter_map(|place| place.strip_suffix("/node_modules"));
-    let users = own_folders.filter(|folder| folder.starts_with(crate::host::TASK)).chain([named::entry_folder(&packer.function)]);
+    let users = own_folders
+        .filter(|folder| folder.starts_with(crate::host::TASK))
+        .chain([named::entry_folder(&packer.function)]);
     let mut waiting: Vec<(String, String)> =
         users.flat_map(|user| packages.iter().map(move |name| (name.clone(), user.to_owned()))).collect();
 
@@ -46,7 +48,8 @@ pub fn pack(description: Description, mounts: Mounts, packages: &BTreeSet<String
     }
 
     let Packer { function, mut description, mut contents, .. } = packer;
-    let searched = places.iter().filter(|place| place.ends_with("/node_modules") && !place.starts_with("/var/runtime/"));
+    let searched =
+        places.iter().filter(|place| place.ends_with("/node_modules") && !place.starts_with("/var/runtime/"));
     description.left_out = searched.flat_map(|place| packages_in(&function, place)).collect();
     description.left_out.retain(|name| !names.contains(name));
     contents.insert(DESCRIPTION.to_owned(), serde_json::to_vec(&description)?);
@@ -57,7 +60,8 @@ fn packages_in(function: &Function, place: &str) -> Vec<String> {
     let mut packages = Vec::new();
     for name in function.tree.list(place) {
         if name.starts_with('@') {
-            packages.extend(function.tree.list(&format!("{place}/{name}")).iter().map(|inner| format!("{name}/{inner}")));
+            packages
+                .extend(function.tree.list(&format!("{place}/{name}")).iter().map(|inner| format!("{name}/{inner}")));
         } else {
             packages.push(name);
         }
@@ -69,7 +73,8 @@ impl Packer {
     /// Also keeps the link through which the package is found, if there is one.
     fn locate(&mut self, name: &str, user: &str) -> Option<String> {
         let found = named::candidates(&self.function, name, user).into_iter();
-        let (path, real) = found.filter_map(|path| Some((path.clone(), self.function.tree.real_path(&path)?))).next()?;
+        let (path, real) =
+            found.filter_map(|path| Some((path.clone(), self.function.tree.real_path(&path)?))).next()?;
         if path != real {
             self.description.links.insert(path, real.clone());
         }
@@ -89,7 +94,11 @@ impl Packer {
                 Some(Entry::File(_)) if name.ends_with(".node") => drop(self.contents.insert(path, Vec::new())),
                 Some(Entry::File(size)) => {
                     self.bytes += size;
-                    ensure!(self.bytes <= MAX_BYTES, "its packages are more than the {} MiB that Lambda takes", MAX_BYTES >> 20);
+                    ensure!(
+                        self.bytes <= MAX_BYTES,
+                        "its packages are more than the {} MiB that Lambda takes",
+                        MAX_BYTES >> 20
+                    );
                     let content = self.function.tree.read(&path).unwrap_or_default();
                     self.contents.insert(path, content.into());
                 }

@@ -41,9 +41,9 @@ impl Tools {
             install_into(folder, workshop).context("cannot build the JavaScript runtime")
         })?;
         let key = cache::key([RUNTIME_HASH, RECIPE, &dev_hash()]);
-        let runtime = workshop.cache.file(memo::KIND, key, || {
-            boot(&folder, workshop).context("cannot start the JavaScript runtime")
-        })?;
+        let runtime = workshop
+            .cache
+            .file(memo::KIND, key, || boot(&folder, workshop).context("cannot start the JavaScript runtime"))?;
         Ok(Self { key, runtime, folder })
     }
 
@@ -61,8 +61,15 @@ pub fn prepare(bench: &mut Workbench, step: &Value) -> Result<String> {
 // DEV-ONLY
 fn dev_files() -> Option<Contents> {
     let root = PathBuf::from(std::env::var_os("DEV_RUNTIME")?);
-    let found = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|e| e == "js"));
-    Some(found.map(|file| (tree::join("sandbox:", file.path().strip_prefix(&root).unwrap()), fs::read(file.path()).unwrap())).collect())
+    let found =
+        WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|e| e == "js"));
+    Some(
+        found
+            .map(|file| {
+                (tree::join("sandbox:", file.path().strip_prefix(&root).unwrap()), fs::read(file.path()).unwrap())
+            })
+            .collect(),
+    )
 }
 
 // DEV-ONLY

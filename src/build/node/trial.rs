@@ -88,7 +88,14 @@ impl<'a> Snapshots<'a> {
             }
         }
         let function = bench.function().context("the runtime is damaged")?;
-        Ok(Loaded { fault, missing_sdk, consulted: function.tree.consulted(), base, missed, code: function.kept_code() })
+        Ok(Loaded {
+            fault,
+            missing_sdk,
+            consulted: function.tree.consulted(),
+            base,
+            missed,
+            code: function.kept_code(),
+        })
     }
 
     /// A snapshot with what the trial loaded, and the compiled code that it still lacks.

@@ -102,7 +102,7 @@ fn dispatch(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
     match topic {
         "clock" => process::clock(state, function, arguments),
         "code" => modules::code(state.node.function()?, function, arguments),
-        "crypto" => crypto::call(state, function, arguments),
+        "crypto" => crypto::call(function, arguments),
         "dynamodb" => network::dynamodb(state, function, arguments),
         "file" => files::call(state, function, arguments),
         "http" => network::http(state, function, arguments),

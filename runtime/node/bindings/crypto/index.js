@@ -1,1 +1,34 @@
-export const bindings = { crypto: () => ({ createNativeKeyObjectClass: (f) => f(class {}), startLoadingCertificatesOffThread() {}, getFipsCrypto: () => 0, testFipsCrypto: () => false }) };
+// The binding behind `crypto` and WebCrypto.
+import { engine } from "../../core/engine.js";
+import { coded } from "../../core/errors.js";
+import { bytesOf } from "../buffer.js";
+import { areEqual } from "./bytes.js";
+import * as hash from "./hash.js";
+import * as keys from "./keys.js";
+import * as random from "./random.js";
+
+/** @param {any} left @param {any} right */
+function timingSafeEqual(left, right) {
+  for (const [name, value] of Object.entries({ buf1: left, buf2: right })) {
+    if (ArrayBuffer.isView(value) || engine.className(Object(value)).endsWith("ArrayBuffer")) continue;
+    const message = `The "${name}" argument must be an instance of ArrayBuffer, Buffer, TypedArray, or DataView.`;
+    throw coded("ERR_INVALID_ARG_TYPE", message, TypeError);
+  }
+  if (left.byteLength !== right.byteLength) {
+    throw coded("ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length", RangeError);
+  }
+  return areEqual(bytesOf(left), bytesOf(right));
+}
+
+export const bindings = {
+  crypto: () => ({
+    ...hash.members,
+    ...keys.members,
+    ...random.members,
+    getFipsCrypto: () => 0,
+    secureHeapUsed() {},
+    startLoadingCertificatesOffThread() {},
+    testFipsCrypto: () => false,
+    timingSafeEqual,
+  }),
+};

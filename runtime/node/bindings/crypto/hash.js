@@ -1,0 +1,90 @@
+// Hashes and HMACs. The host keeps nothing between calls, so the input gathers here until its digest is asked for.
+import { host } from "../../core/engine.js";
+import { areEqual, copyOf, encoded, join } from "./bytes.js";
+import { digestNamed, findDigest, getHashes } from "./digests.js";
+import { opensslError } from "./errors.js";
+import { jobClass } from "./job.js";
+import { secretOf } from "./keys.js";
+
+/** @typedef {import("./bytes.js").Data} Data */
+
+const SIGN = 0;
+
+export class Message {
+  /** @type {Uint8Array[]} */
+  pieces = [];
+
+  /** @param {Data} data @param {string} [encoding] */
+  update(data, encoding) {
+    this.pieces.push(copyOf(data, encoding));
+    return true;
+  }
+}
+
+/** @param {string} spelling */
+function hashNamed(spelling) {
+  const name = findDigest(spelling);
+  if (name !== undefined) return name;
+  // OpenSSL knows these, but Node does not load their provider.
+  if (/^(md4|mdc2|whirlpool)$/i.test(spelling)) throw opensslError("digital envelope routines", 0x8010c, "unsupported");
+  throw new Error("Digest method not supported");
+}
+
+class Hash extends Message {
+  /** @type {string} */
+  #name;
+
+  /** @param {string | Hash} source @param {number} [outputLength] */
+  constructor(source, outputLength) {
+    super();
+    this.#name = typeof source === "string" ? hashNamed(source) : source.#name;
+    if (typeof source !== "string") this.pieces = [...source.pieces];
+    if (outputLength !== undefined && outputLength !== host("crypto.hash", this.#name, "").length) {
+      throw opensslError("digital envelope routines", 0xb2, "not XOF or invalid length");
+    }
+  }
+
+  /** @param {string} [encoding] */
+  digest(encoding) {
+    return encoded(host("crypto.hash", this.#name, join(this.pieces)), encoding);
+  }
+}
+
+class Hmac extends Message {
+  #name = "";
+  /** @type {Uint8Array} */
+  #key;
+
+  /** @param {string} spelling @param {Parameters<secretOf>[0]} key */
+  init(spelling, key) {
+    this.#name = digestNamed(spelling);
+    this.#key = secretOf(key);
+  }
+
+  /** @param {string} [encoding] */
+  digest(encoding) {
+    return encoded(host("crypto.hmac", this.#name, this.#key, join(this.pieces)), encoding);
+  }
+}
+
+/** @param {string} spelling @param {number} _id @param {object} _cache @param {Data} data @param {string} encoding */
+function oneShotDigest(spelling, _id, _cache, data, encoding) {
+  const name = findDigest(spelling);
+  if (name === undefined) throw new Error(`Digest method ${spelling} is not supported`);
+  return encoded(host("crypto.hash", name, data), encoding);
+}
+
+const HashJob = jobClass((spelling, data) => {
+  const name = digestNamed(spelling);
+  return () => host("crypto.hash", name, data).buffer;
+});
+
+const HmacJob = jobClass((mode, spelling, key, data, signature) => {
+  const name = digestNamed(spelling);
+  return () => {
+    const mac = host("crypto.hmac", name, secretOf(key), data);
+    return mode === SIGN ? mac.buffer : areEqual(mac, copyOf(signature));
+  };
+});
+
+export const members = { Hash, HashJob, Hmac, HmacJob, getCachedAliases: () => ({}), getHashes, oneShotDigest };
