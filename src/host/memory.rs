@@ -3,6 +3,7 @@
 //! Of its globals, the stack pointer is back where it began. The WASI adapter's only say where it has put its buffers,
 //! and it makes new ones where they are lost.
 
+use wasmparser::{Data, DataKind, Operator};
 use wasmtime::component::{Instance, WasmList};
 use wasmtime::{Result, Store};
 
@@ -28,6 +29,23 @@ pub struct Changes {
     words: Vec<u64>,
 }
 
+/// A part of a memory.
+pub struct Image<'a> {
+    pub start: usize,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Image<'a> {
+    pub fn of(segment: &Data<'a>) -> anyhow::Result<Self> {
+        if let DataKind::Active { offset_expr, .. } = &segment.kind
+            && let Operator::I32Const { value } = offset_expr.get_operators_reader().read()?
+        {
+            return Ok(Self { start: value as usize, bytes: segment.data });
+        }
+        anyhow::bail!("its data has no fixed address")
+    }
+}
+
 pub async fn read<'a>(store: &'a mut Store<State>, instance: &Instance) -> Result<&'a [u8]> {
     let read = instance.get_typed_func::<(), (WasmList<u8>,)>(&mut *store, READ)?;
     store.set_hostcall_fuel(usize::MAX);
@@ -36,12 +54,13 @@ pub async fn read<'a>(store: &'a mut Store<State>, instance: &Instance) -> Resul
 }
 
 impl Changes {
-    pub fn between(before: &[u8], after: &[u8]) -> Self {
+    /// What lies below `before` is stack that is not in use between calls.
+    pub fn between(before: &Image, after: &[u8]) -> Self {
         let mut words = Vec::new();
-        for (address, new) in (0..).step_by(BLOCK_BYTES).zip(after.chunks(BLOCK_BYTES)).skip(SCRATCH_END / BLOCK_BYTES)
-        {
+        let mut old_blocks = before.bytes.chunks(BLOCK_BYTES);
+        for (address, new) in (before.start..).step_by(BLOCK_BYTES).zip(after[before.start..].chunks(BLOCK_BYTES)) {
             // Memory that has been added starts as zeros.
-            let old = before.get(address..address + BLOCK_BYTES).unwrap_or(&[0; BLOCK_BYTES]);
+            let old = old_blocks.next().unwrap_or(&[0; BLOCK_BYTES]);
             if old != new {
                 let values = (address as u64..).step_by(4).zip(old.as_chunks::<4>().0.iter().zip(new.as_chunks().0));
                 let changed = values.filter(|(_, (old, new))| old != new);

@@ -15,7 +15,7 @@ use wasmtime::component::Instance;
 
 use super::component::{self, Linked};
 use super::guest::Guest;
-use super::memory::{self, PAGE_BYTES};
+use super::memory::{self, Image, PAGE_BYTES, SCRATCH_END};
 use super::node::{Function, ProcessEnded};
 use super::state::State;
 use super::wasm::{HEADER_BYTES, MODULE, first_section, sections};
@@ -45,9 +45,12 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
             section.append_to(&mut head);
         }
     }
-    // One active segment, at address 0.
+    // One active segment. It leaves out the unused stack, which comes first and is all zeros but for the scratch space.
+    let pages = memory.chunks(PAGE_BYTES).skip(SCRATCH_END / PAGE_BYTES);
+    let start = SCRATCH_END + PAGE_BYTES * pages.take_while(|page| *page == [0; PAGE_BYTES]).count();
+    let memory = &memory[start..];
     let mut segment = vec![1, 0];
-    ConstExpr::i32_const(0).encode(&mut segment);
+    ConstExpr::i32_const(i32::try_from(start)?).encode(&mut segment);
     memory.len().encode(&mut segment);
     head.push(SectionId::Data as u8);
     (segment.len() + memory.len()).encode(&mut head);
@@ -69,9 +72,10 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// What [`assemble`] was given.
-pub fn initial_memory(component: &[u8]) -> Result<&[u8]> {
+pub fn initial_memory(component: &[u8]) -> Result<Image<'_>> {
     let data = first_section(first_section(component, MODULE)?, SectionId::Data as u8)?;
-    Ok(DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??.data)
+    let segment = DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??;
+    Image::of(&segment)
 }
 
 impl Workbench {

@@ -58,11 +58,19 @@ static void make_room(JSRuntime *rt)
         JS_FreeAtomRT(rt, spare[at]);
 }
 
+// What calls have left on the stack would be in the snapshot too.
+static void clear_stack(void)
+{
+    char *unused_end = (char *)js_get_stack_pointer() - 4096;
+    memset((char *)4096, 0, unused_end - (char *)4096);
+}
+
 NATIVE(native_settle_heap)
 {
     JS_RunGC(ctx->rt);
     make_room(ctx->rt);
     plug_gaps(ctx->rt);
+    clear_stack();
     return JS_UNDEFINED;
 }
 

@@ -3,8 +3,8 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { runClang } from "@yowasp/clang";
 import { applyPatches } from "diff";
 
-/** For about 13,000 calls of a small function. Node allows about 11,000. */
-const STACK_BYTES = 4 << 20;
+/** An `async` function takes the most of it, and must go as deep as on Node: about 8,400 calls. */
+const STACK_BYTES = 7.5 * 2 ** 20;
 
 /** @param {string} folder @returns {Record<string, any>} */
 function readTree(folder) {

@@ -1,10 +1,10 @@
 //! Makes a component of the compiled engine.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use wasm_encoder::{Section, SectionId};
-use wasmparser::{DataKind, Operator, Parser, Payload, TypeRef};
+use wasmparser::{Parser, Payload, TypeRef};
 
-use crate::host::memory::PAGE_BYTES;
+use crate::host::memory::{Image, PAGE_BYTES};
 use crate::host::snapshot;
 use crate::host::wasm::{HEADER_BYTES, MODULE, sections};
 
@@ -43,13 +43,9 @@ fn initial_memory(engine: &[u8]) -> Result<Vec<u8>> {
             }
             Payload::DataSection(segments) => {
                 for segment in segments {
-                    let segment = segment?;
-                    let DataKind::Active { offset_expr, .. } = segment.kind else { bail!("its data is passive") };
-                    let Operator::I32Const { value } = offset_expr.get_operators_reader().read()? else {
-                        bail!("its data has no fixed address");
-                    };
-                    let target = memory.get_mut(value as usize..value as usize + segment.data.len());
-                    target.context("its data lies outside its memory")?.copy_from_slice(segment.data);
+                    let Image { start, bytes } = Image::of(&segment?)?;
+                    let target = memory.get_mut(start..start + bytes.len());
+                    target.context("its data lies outside its memory")?.copy_from_slice(bytes);
                 }
             }
             _ => {}

@@ -40,8 +40,8 @@ type Contents = BTreeMap<String, Vec<u8>>;
 struct Outcome {
     mounts: Mounts,
     description: Description,
-    /// The packages that the skill names or was seen to load.
-    packages: BTreeSet<String>,
+    /// The packages that the skill declares, names or was seen to load, each with a folder to look for it from.
+    packages: BTreeSet<(String, String)>,
 }
 
 /// A skill whose packages have been found, ready for a trial.
@@ -74,7 +74,7 @@ pub fn build(project: &Project, workshop: &Workshop) -> Result<Parts> {
     if workshop.purpose == Purpose::Running {
         return Ok(Parts { files, mounts });
     }
-    let archive = portable::pack(description, mounts, &packages)?;
+    let archive = portable::pack(description, mounts, packages)?;
     files.push(workshop.cache.file(memo::KIND, blake3::hash(&archive), || Ok(archive))?);
     Ok(Parts::of(files))
 }
@@ -100,8 +100,7 @@ impl Builder<'_> {
         }
         watched.extend(before.tree.consulted());
 
-        let mut packages = named.packages;
-        let mut provided = named::missing_from_lambda(&function_with(&layout, &description), &packages);
+        let mut provided = named::missing_from_lambda(&function_with(&layout, &description), &named.packages);
         let (draft, loaded) = loop {
             let mut layout = layout.clone();
             if !provided.is_empty() {
@@ -117,7 +116,9 @@ impl Builder<'_> {
         if let Some(fault) = &loaded.fault {
             bail!("{fault}{}", self.excerpt(fault));
         }
-        packages.extend(declared.into_iter().map(str::to_owned).chain(provided).chain(loaded.packages()));
+        let names = declared.into_iter().map(str::to_owned).chain(named.packages).chain(provided);
+        let folder = named::entry_folder(&description);
+        let packages = names.map(|name| (name, folder.to_owned())).chain(loaded.packages.clone()).collect();
         description = draft.description.clone();
         self.finish(draft, loaded, snapshots, watched, Outcome { description, packages, ..Outcome::default() })
     }

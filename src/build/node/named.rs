@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::function;
 use crate::host::TASK;
-use crate::host::node::Function;
+use crate::host::node::{Description, Function};
 use crate::js::{self, Rules};
 
 #[derive(Default)]
@@ -45,13 +45,13 @@ pub fn find(function: &Function) -> Named {
 }
 
 pub fn is_installed(function: &Function, package: &str) -> bool {
-    locate(function, package, entry_folder(function)).is_some()
+    locate(function, package, entry_folder(&function.description)).is_some()
 }
 
 /// Those of these packages, and of their peers, that are not installed and that Lambda provides.
 pub fn missing_from_lambda(function: &Function, packages: &BTreeSet<String>) -> BTreeSet<String> {
     let mut wanted = packages.clone();
-    for folder in packages.iter().filter_map(|name| locate(function, name, entry_folder(function))) {
+    for folder in packages.iter().filter_map(|name| locate(function, name, entry_folder(&function.description))) {
         let manifest = manifest_in(function, &folder);
         let peers = function::declared(&manifest, &["peerDependencies"]).into_iter();
         wanted.extend(peers.filter(|peer| manifest["peerDependenciesMeta"][peer]["optional"] != true).map(Into::into));
@@ -77,6 +77,6 @@ pub fn manifest_in(function: &Function, folder: &str) -> Value {
     serde_json::from_str(&function.text(&format!("{folder}/package.json"))).unwrap_or_default()
 }
 
-pub fn entry_folder(function: &Function) -> &str {
-    function.description.entry.rsplit_once('/').map_or(TASK, |(folder, _)| folder)
+pub fn entry_folder(description: &Description) -> &str {
+    description.entry.rsplit_once('/').map_or(TASK, |(folder, _)| folder)
 }

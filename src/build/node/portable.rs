@@ -22,17 +22,12 @@ struct Packer {
     bytes: usize,
 }
 
-/// Takes these packages and all that they declare. Loading any other that is installed then fails the case by name.
-pub fn pack(description: Description, mounts: Mounts, packages: &BTreeSet<String>) -> Result<Vec<u8>> {
+/// Takes these packages, each found from the folder beside it, and all that they declare. Loading any other that is installed then fails the case by name.
+pub fn pack(description: Description, mounts: Mounts, packages: BTreeSet<(String, String)>) -> Result<Vec<u8>> {
     let places = Vec::from_iter(mounts.folders.keys().cloned());
     let function = Function::new(description.clone(), Arc::default(), mounts);
     let mut packer = Packer { function, description, contents: Contents::new(), bytes: 0 };
-    let own_folders = places.iter().filter_map(|place| place.strip_suffix("/node_modules"));
-    let users = own_folders
-        .filter(|folder| folder.starts_with(crate::host::TASK))
-        .chain([named::entry_folder(&packer.function)]);
-    let mut waiting: Vec<(String, String)> =
-        users.flat_map(|user| packages.iter().map(move |name| (name.clone(), user.to_owned()))).collect();
+    let mut waiting = Vec::from_iter(packages);
 
     let (mut taken, mut names) = (BTreeSet::new(), BTreeSet::new());
     while let Some((name, user)) = waiting.pop() {

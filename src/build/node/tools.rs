@@ -24,7 +24,7 @@ static QUICKJS: Dir<'_> = include_dir!("$OUT_DIR/quickjs");
 const RUNTIME_HASH: &str = env!("NODE_RUNTIME_HASH");
 const TOOLS_HASH: &str = env!("NODE_TOOLS_HASH");
 /// Raise this when the Rust side of the build changes what it makes.
-const RECIPE: &str = concat!("4 of ", env!("CARGO_PKG_VERSION"));
+const RECIPE: &str = concat!("3 of ", env!("CARGO_PKG_VERSION"));
 /// Of CPU time, for starting the runtime or loading packages.
 const PREPARATION_TIME: Duration = Duration::from_secs(300);
 
@@ -37,7 +37,7 @@ pub struct Tools {
 
 impl Tools {
     pub fn get(workshop: &Workshop) -> Result<Self> {
-        let folder = workshop.cache.folder("node-runtime", cache::key([TOOLS_HASH, "3 of 0.1.0"]), |folder| {
+        let folder = workshop.cache.folder("node-runtime", cache::key([TOOLS_HASH, RECIPE]), |folder| {
             install_into(folder, workshop).context("cannot build the JavaScript runtime")
         })?;
         let key = cache::key([RUNTIME_HASH, RECIPE, &dev_hash()]);

@@ -19,7 +19,7 @@ use super::tools::{self, Tools};
 use crate::build::Workshop;
 use crate::host::Parts;
 use crate::host::snapshot::Workbench;
-use crate::{cache, js};
+use crate::cache;
 
 /// Of CPU time. What a top level has not loaded by then is compiled when a case needs it.
 const TRIAL_TIME: Duration = Duration::from_secs(20);
@@ -48,6 +48,8 @@ pub struct Loaded {
     /// The parts of the AWS SDK that it looked for in vain, and that Lambda has.
     pub missing_sdk: BTreeSet<String>,
     pub consulted: BTreeSet<PathBuf>,
+    /// Each package that it loaded, with the folder of the code that did.
+    pub packages: BTreeSet<(String, String)>,
     /// The snapshot that it ran on.
     base: Made<Plan>,
     /// The packages' files that the snapshot lacked.
@@ -92,6 +94,7 @@ impl<'a> Snapshots<'a> {
             fault,
             missing_sdk,
             consulted: function.tree.consulted(),
+            packages: function.found_packages(),
             base,
             missed,
             code: function.kept_code(),
@@ -153,15 +156,6 @@ impl<'a> Snapshots<'a> {
     fn bench(&self, snapshot: &Made<Plan>, draft: &Draft) -> Result<Workbench> {
         let files = [&snapshot.paths[..], &[self.tools.data(), draft.archive.1.clone()]].concat();
         Workbench::open(&Parts { files, mounts: draft.layout.mounts.clone() }, self.workshop.cache)
-    }
-}
-
-impl Loaded {
-    /// The names of the packages that have been loaded.
-    pub fn packages(&self) -> BTreeSet<String> {
-        let files = self.base.notes.files.iter().chain(&self.missed.files);
-        let inside = files.filter_map(|(_, path)| path.rsplit_once("/node_modules/"));
-        inside.map(|(_, rest)| js::split_package(rest).0.to_owned()).collect()
     }
 }
 

@@ -91,6 +91,13 @@ impl Function {
         })
     }
 
+    /// Each package that has been found by name, with the folder that it was looked for from.
+    pub fn found_packages(&self) -> BTreeSet<(String, String)> {
+        let resolved = self.resolved.0.read().unwrap_or_else(PoisonError::into_inner);
+        let found = resolved.iter().filter(|((specifier, ..), result)| result.is_ok() && !js::is_path(specifier));
+        found.map(|((specifier, folder, _), _)| (js::split_package(specifier).0.to_owned(), folder.clone())).collect()
+    }
+
     pub fn format(&self, path: &str) -> Format {
         self.formats.get(path.to_owned(), || self.find_format(path))
     }

@@ -100,7 +100,7 @@ impl Starts {
             return Ok(());
         };
         let before = snapshot::initial_memory(&self.original).map_err(wasmtime::Error::from_anyhow)?;
-        let changes = Changes::between(before, memory::read(store, instance).await?);
+        let changes = Changes::between(&before, memory::read(store, instance).await?);
         let mut known = self.known();
         known.recorded_bytes += changes.bytes();
         known.history(launch).recordings.push(Arc::new(Recording { calls, circumstances, changes, cpu_time }));

@@ -13,8 +13,9 @@ fn saying(top_level: &str, expression: &str, keys: &str) -> Run {
 #[test]
 fn recursion_goes_as_deep_as_on_node() {
     let top_level = "const depth = (n) => (n ? depth(n - 1) + 1 : 0);\n\
-                     const mapped = (n) => (n ? [n].map(() => mapped(n - 1))[0] + 1 : 0);";
-    saying(top_level, "`${depth(12000)} ${mapped(3500)}`", "says: 12000 3500").passes(1);
+                     const mapped = (n) => (n ? [n].map(() => mapped(n - 1))[0] + 1 : 0);\n\
+                     const later = async (n) => (n ? (await later(n - 1)) + 1 : 0);";
+    saying(top_level, "`${depth(12600)} ${mapped(3500)} ${await later(8400)}`", "says: 12600 3500 8400").passes(1);
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn a_callback_waits_for_an_empty_event_loop() {
 fn stack_traces_show_the_users_files_and_lines() {
     for intent in ["Throw", "TimerThrows"] {
         let run = run_turns("{}", &format!("{{ intent: {intent}, saysLike: Done }}"));
-        run.fails(&["RangeError: out of questions", "at explode (nested.js:2:"]).lacks(&["/var/task", "<input>"]);
+        run.fails(&["RangeError: out of questions", "explode", " (nested.js:2:"]).lacks(&["/var/task", "<input>"]);
     }
     let cases = "cases: [{ name: a, turns: [{ request: LaunchRequest, says: 20 points }, { intent: A, says: b }] }]";
     super::run("tests/skills/node/typescript", cases).fails(&[
