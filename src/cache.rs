@@ -21,6 +21,9 @@ const MAX_BYTES: u64 = 4 << 30;
 const RECENT: Duration = Duration::from_secs(3600);
 /// A file this new could change again without changing its time stamp.
 const SETTLING: Duration = Duration::from_millis(50);
+/// The mark of a cache folder, from the Cache Directory Tagging Specification.
+const TAG_FILE: &str = "CACHEDIR.TAG";
+const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 /// An entry is a file or a folder, with a receipt beside it that is written last.
 /// The receipt's time is that of the entry's last use.
@@ -192,6 +195,10 @@ pub fn fingerprint(metadata: &Metadata) -> String {
 /// Entries are native code, so nobody else may write here.
 fn make_private(root: &Path) -> io::Result<()> {
     fs::create_dir_all(root)?;
+    // CI often keeps the cache inside the project, where it must not be taken for the skill's own files.
+    if !root.join(TAG_FILE).exists() {
+        let _ = fs::write(root.join(TAG_FILE), TAG);
+    }
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::cache;
 use crate::host::{files, wasm};
-use crate::secrets::files::is_tool_credential;
+use crate::secrets::files::{is_dotenv, is_tool_credential};
 
 /// Lambda's limit for a function's unzipped code.
 const MAX_BYTES: u64 = 250 << 20;
@@ -45,7 +45,7 @@ const SETTLING: Duration = Duration::from_millis(20);
 #[derive(Default)]
 pub struct Sources {
     pub files: BTreeMap<String, Source>,
-    /// What is there but is never read: the logins of the developer's tools, and links that lead out of the folder.
+    /// What is there but is never read: the logins of the developer's tools, and a dotenv file from outside.
     pub withheld: BTreeSet<String>,
     /// The `node_modules` folders that were met and not entered, in order of name.
     pub package_folders: Vec<PathBuf>,
@@ -60,11 +60,11 @@ enum Role {
     Own,
     Withheld,
     Packages,
-    Leftover,
+    Absent,
 }
 
 impl Sources {
-    /// Lists the files and reads none. `root` is canonical.
+    /// Lists the files and reads none. `root` is canonical, and a link that leads out of it is left out.
     pub fn walk(root: &Path) -> Result<Self> {
         let (mut sources, mut bytes) = (Self::default(), 0);
         let mut entries = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
@@ -89,7 +89,7 @@ impl Sources {
                     sources.withheld.insert(name);
                 }
                 Role::Packages => sources.package_folders.push(entry.into_path()),
-                Role::Own | Role::Leftover => {}
+                Role::Own | Role::Absent => {}
             }
             ensure!(
                 bytes <= MAX_BYTES && sources.files.len() <= MAX_FILES,
@@ -147,18 +147,25 @@ fn role_of(entry: &DirEntry, name: &str, root: &Path) -> Role {
     }
     let is_marked = is_folder && LEFTOVER_MARKERS.iter().any(|marker| path.join(marker).exists());
     if is_marked || LEFTOVERS.iter().any(|leftover| entry.file_name() == *leftover) || is_built_skill(entry) {
-        return Role::Leftover;
+        return Role::Absent;
     }
-    // A folder of credentials is entered, so that each of its files is withheld by name.
-    if !is_folder && is_tool_credential(name) || entry.path_is_symlink() && !leads_to_own_file(path, root) {
-        return Role::Withheld;
+    let target = if entry.path_is_symlink() { link_target(path, root) } else { Some(name.to_owned()) };
+    match target {
+        // Projects often share one such file, and a skill must not go on quietly without it.
+        None if is_dotenv(name) || is_tool_credential(name) => Role::Withheld,
+        None => Role::Absent,
+        Some(target) if is_tool_credential(&target) && entry.path_is_symlink() => Role::Withheld,
+        // A folder of credentials is entered, so that each of its files is withheld by name.
+        Some(_) if is_tool_credential(name) && !is_folder => Role::Withheld,
+        Some(_) => Role::Own,
     }
-    Role::Own
 }
 
-fn leads_to_own_file(link: &Path, root: &Path) -> bool {
-    let Some(target) = link.canonicalize().ok().and_then(|target| relative_name(&target, root)) else { return false };
-    !is_tool_credential(&target) && !target.split('/').any(|part| LEFTOVERS.contains(&part))
+/// `None` if it leads out of the skill's folder, or into a leftover.
+fn link_target(link: &Path, root: &Path) -> Option<String> {
+    let target = relative_name(&link.canonicalize().ok()?, root)?;
+    let is_leftover = target.split('/').any(|part| LEFTOVERS.contains(&part));
+    (!is_leftover).then_some(target)
 }
 
 /// `build` writes into the skill's folder by default, and each build would otherwise hold the last.

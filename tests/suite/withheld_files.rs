@@ -33,9 +33,10 @@ fn with_private_files(folder: Folder) -> Folder {
         folder.write(&format!("skill/{name}"), content);
     }
     folder.write("skill/words.txt", "public");
-    folder.write("outside/key.txt", "PLANTED");
+    folder.write("shared.env", "PLANTED");
     symlink(".env", folder.path("skill/alias.txt")).unwrap();
-    symlink("../outside", folder.path("skill/linked")).unwrap();
+    symlink("../shared.env", folder.path("skill/.env.shared")).unwrap();
+    symlink(".aws", folder.path("skill/linked")).unwrap();
     folder
 }
 
@@ -55,7 +56,7 @@ fn a_built_python_skill_holds_no_secret_and_fails_by_name_when_it_reads_one() {
     assert!(!holds_planted(&folder, "out.wasm"));
     write_case(&folder, "words.txt", "public");
     folder.test("out.wasm", &["case.yaml"]).passes(1);
-    for name in [".env", ".aws/credentials", "signing.pem", "alias.txt", "linked/key.txt"] {
+    for name in [".env", ".aws/credentials", "signing.pem", "alias.txt", "linked/credentials", ".env.shared"] {
         write_case(&folder, name, "[caught, absent]");
         folder.test("out.wasm", &["case.yaml"]).fails(&[&format!("the skill read `{name}`, which was left out")]);
     }
