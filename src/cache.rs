@@ -101,7 +101,7 @@ impl Cache {
         {
             return Ok(fact.to_owned());
         }
-        let settled = age(metadata) > SETTLING;
+        let settled = has_settled(metadata);
         let fact = work_out()?;
         if let Some(memo) = memo.filter(|_| settled) {
             // Only time is lost without it.
@@ -190,6 +190,11 @@ pub fn fingerprint(metadata: &Metadata) -> String {
     }
     #[cfg(not(unix))]
     portable
+}
+
+/// Whether a further change to the file would change its fingerprint.
+pub fn has_settled(metadata: &Metadata) -> bool {
+    age(metadata) > SETTLING
 }
 
 /// Entries are native code, so nobody else may write here.

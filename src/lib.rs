@@ -12,6 +12,7 @@ pub mod explore;
 pub mod formats;
 pub mod host;
 pub mod js;
+pub mod layers;
 pub mod locale;
 pub mod mocks;
 pub mod report;

@@ -46,7 +46,7 @@ pub fn s3(text: &str) {
     let headers = Vec::from_iter(header.split_once(": ").map(|(name, value)| (name.into(), value.into())));
     let mut request = HttpRequest { method: String::new(), url, headers, body: body.into() };
     let objects = [("a/b".to_owned(), b"content"[..].into()), ("é".to_owned(), b""[..].into())];
-    let buckets = Arc::new([("bucket".to_owned(), objects.into())].into());
+    let buckets = Arc::new([("bucket".to_owned(), objects.into_iter().collect())].into());
     let mut mocks = Mocks::new(Setup { buckets, ..Setup::default() });
     for method in ["GET", "PUT", "HEAD", "POST", "GET", "DELETE"] {
         request.method = method.into();

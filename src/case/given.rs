@@ -11,13 +11,17 @@ use crate::alexa::model::Model;
 use crate::alexa::rules::Levels;
 use crate::document::{BYTES_PER_VALUE, Node, Reader};
 use crate::host::{self, Limits, REGION};
+use crate::layers::Layers;
 use crate::locale::Locale;
 use crate::mocks::dynamodb::KeySpec;
 use crate::mocks::persistence::Persistence;
 use crate::mocks::{self, i18n};
 use crate::script::Hooks;
+use crate::secrets;
 use crate::source::{Mistake, Place};
 
+/// In values.
+const SMALL_ENVIRONMENT: usize = 64;
 
 /// Cheap to clone: an inner layer starts as a copy of the one around it.
 #[derive(Clone, Debug)]
@@ -35,9 +39,10 @@ pub struct Given {
     pub silent_message: Option<&'static str>,
     /// The first setting that only the sandbox can honour.
     pub needs_mock: Option<Place>,
-    environment: Arc<Vec<(String, String)>>,
     /// What the user set, apart from what follows from other settings.
-    variables: Arc<BTreeMap<String, String>>,
+    variables: Layers<(String, String)>,
+    /// Made ahead only while it is small, since each layer would hold a copy.
+    environment: Option<Arc<Vec<(String, String)>>>,
     /// What `mocks.i18n` was made from, for an inner layer that changes only a part.
     pub(super) i18n_resources: Option<Arc<Value>>,
     pub(super) i18n_options: i18n::Options,
@@ -56,8 +61,8 @@ impl Default for Given {
             allows_unresolved_words: false,
             silent_message: None,
             needs_mock: None,
-            environment: Arc::default(),
-            variables: Arc::default(),
+            variables: Layers::default(),
+            environment: None,
             i18n_resources: None,
             i18n_options: i18n::Options::default(),
         };
@@ -68,13 +73,29 @@ impl Default for Given {
 
 impl Given {
     /// The whole environment of the skill's process.
-    pub fn environment(&self) -> &Arc<Vec<(String, String)>> {
-        &self.environment
+    pub fn environment(&self) -> Arc<Vec<(String, String)>> {
+        self.environment.clone().unwrap_or_else(|| Arc::new(self.make_environment()))
+    }
+
+    /// Those that the user set. One that was set again comes first with its latest value.
+    pub fn variables(&self) -> impl Iterator<Item = &(String, String)> {
+        self.variables.iter()
     }
 
     /// Adds environment variables, and brings those that follow from `persistence` and `limits` up to date.
     pub fn set_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
-        Arc::make_mut(&mut self.variables).extend(variables);
+        let variables = Vec::from_iter(variables);
+        variables.iter().for_each(|(name, value)| secrets::learn_variable(name, value));
+        self.variables.add(variables);
+        let is_small = self.weight_of_variables() <= SMALL_ENVIRONMENT;
+        self.environment = is_small.then(|| Arc::new(self.make_environment()));
+    }
+
+    fn weight_of_variables(&self) -> usize {
+        self.variables.iter().map(|(name, value)| 1 + (name.len() + value.len()) / BYTES_PER_VALUE).sum()
+    }
+
+    fn make_environment(&self) -> Vec<(String, String)> {
         let lambda = host::lambda_variables(self.limits);
         let mut environment: BTreeMap<&str, &str> = lambda.iter().map(|(name, value)| (&**name, &**value)).collect();
         match self.mocks.persistence.as_deref() {
@@ -89,8 +110,9 @@ impl Given {
             }
             None => {}
         }
-        environment.extend(self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-        self.environment = Arc::new(environment.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
+        let outermost_first = Vec::from_iter(self.variables.iter()).into_iter().rev();
+        environment.extend(outermost_first.map(|(name, value)| (name.as_str(), value.as_str())));
+        environment.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
 
     /// Declares the store too.
@@ -124,14 +146,10 @@ impl Given {
         let sets = |keys: &[&str]| keys.iter().any(|key| layer.get(key).is_some());
         let mut values = 0;
         if sets(&["env", "limits", "persistence"]) {
-            let weight = |(name, value): (&String, &String)| 1 + (name.len() + value.len()) / BYTES_PER_VALUE;
-            values += self.variables.iter().map(weight).sum::<usize>();
-        }
-        if sets(&["http"]) {
-            values += self.mocks.stubs.len();
+            values += self.weight_of_variables();
         }
         if sets(&["dynamodb", "persistence", "s3"]) {
-            values += self.mocks.tables.len() + self.mocks.buckets.values().map(BTreeMap::len).sum::<usize>();
+            values += self.mocks.tables.len() + self.mocks.buckets.len();
         }
         let inline = layer.get("i18n").map(|i18n| i18n.get("resources").unwrap_or(i18n)).and_then(Node::as_map);
         if let Some(resources) = inline.and(self.i18n_resources.as_ref()) {

@@ -49,6 +49,7 @@ pub const BRANCH: &[Key] = &[
 ];
 
 pub const GIVEN: &[Key] = &[
+    key("extends", Text, "A settings file, whose `given` applies before the rest of this one."),
     key("locale", OneOrMany(&LOCALE), "The same setting as `locales`."),
     key("locales", OneOrMany(&LOCALE), "Each case runs once in each."),
     key("now", Text, "The instant at which the case starts, such as 2026-03-01T09:00:00Z."),
@@ -72,8 +73,8 @@ pub const GIVEN: &[Key] = &[
 
 pub const HABITS: &[Key] = &[
     key("writtenRequestsOnly", Flag, "No player events, no delegation and no notice of an error are sent."),
-    key("anyTable", Flag, "A table that is not declared exists all the same."),
-    key("lenientRules", Flag, "A rule whose level is not set only warns."),
+    key("anyTable", Flag, "Any table exists, as long as none is declared."),
+    key("lenientRules", Flag, "The rules that depend on the device, the dialog or the model only warn."),
     key(
         "verbatimSpeech",
         Flag,
@@ -133,6 +134,7 @@ pub const TABLE_KEY: &[Key] = &[
 pub const INDEX: &[Key] = &[
     key("partitionKey", Either(&[Text, Fields(&[TABLE_KEY])]), "The partition key's attribute."),
     key("sortKey", Either(&[Text, Fields(&[TABLE_KEY])]), "The sort key's attribute."),
+    key("projection", List(&Text), "The attributes that it holds beside the keys. By default, all."),
 ];
 
 pub const TABLE: &[Key] = &[

@@ -15,6 +15,7 @@ use crate::document::{self, Node};
 use crate::locale::Locale;
 use crate::mocks::i18n::{self, I18n};
 use crate::script::Hooks;
+use crate::secrets;
 use crate::source::{Mistake, Place, Source};
 
 pub const SETTINGS_FILES: [&str; 2] = ["skill-sandbox.yaml", "skill-sandbox.yml"];
@@ -138,6 +139,7 @@ impl Library {
 
     /// Records that a translation depends on a variable, whose value `convert` must not write unasked.
     pub fn note_variable(&self, name: &str, place: Option<&Place>) {
+        std::env::var(name).iter().for_each(|value| secrets::learn_variable(name, value));
         let origin = place.map(|place| (place.source.path.clone(), place.line()));
         let variable = HostVariable { origin, name: name.to_owned() };
         self.variables.lock().unwrap_or_else(PoisonError::into_inner).insert(variable);

@@ -1,11 +1,8 @@
 //! What an expected value can be.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-use fancy_regex::Regex;
 use serde_json::{Map, Number, Value};
 
+use super::pattern::Pattern;
 use crate::mocks::stubs::UrlPattern;
 use crate::script::Script;
 use crate::source::Span;
@@ -30,7 +27,7 @@ pub enum Test {
         part: Option<Box<Matcher>>,
         element: Box<Matcher>,
     },
-    Regex(Arc<Regex>),
+    Regex(Pattern),
     Url(Box<(String, UrlPattern)>),
     AnyOf(Box<[Matcher]>),
     AllOf(Box<[Matcher]>),
@@ -61,16 +58,4 @@ pub struct Translation {
     pub key: String,
     pub options: Map<String, Value>,
     pub extent: Extent,
-}
-
-/// Compiles each pattern once, since a suite repeats its patterns in case after case.
-pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
-    static COMPILED: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
-    let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(regex) = compiled().get(pattern) {
-        return Ok(regex.clone());
-    }
-    let regex = Arc::new(Regex::new(pattern).map_err(|error| format!("this is not a valid regex: {error}"))?);
-    compiled().insert(pattern.to_owned(), regex.clone());
-    Ok(regex)
 }

@@ -9,6 +9,7 @@ mod interpolate;
 mod keys;
 pub mod library;
 pub mod matcher;
+pub mod pattern;
 mod read_expectation;
 mod read_given;
 mod read_matcher;

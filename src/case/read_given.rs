@@ -1,11 +1,12 @@
 //! One layer of `given`, from a node.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use super::library::Library;
-use super::{Given, keys, read_stores, units};
+use super::{Given, file, keys, read_stores, units};
 use crate::alexa::rules::{Level, Rule};
 use crate::alexa::{AttributeHabit, Device, SessionHabit};
 use crate::document::{Node, Reader};
@@ -13,11 +14,14 @@ use crate::locale::Locale;
 use crate::mocks::i18n::{I18n, Plurals};
 use crate::mocks::services;
 use crate::source::Mistake;
-use crate::suggest;
+use crate::{secrets, suggest};
+
+const MAX_EXTENDED: usize = 8;
 
 /// `outer` with this layer over it, and the command line's flags over that.
 pub fn read(reader: &mut Reader, library: &Library, outer: &Given, node: &Node) -> Given {
-    let mut layer = Layer { reader, library, given: outer.clone() };
+    let extended = node.get("extends").and_then(|name| named_file(reader, name, |path| extend(library, outer, path)));
+    let mut layer = Layer { reader, library, given: extended.unwrap_or_else(|| outer.clone()) };
     if let (Some(_), Some(second)) = (node.get("locale"), node.get("locales")) {
         layer.reader.error(second, "`locale` and `locales` are one setting; keep one of them");
     }
@@ -38,6 +42,19 @@ pub fn rules(reader: &mut Reader, node: &Node) -> Vec<(Rule, Level)> {
     levels.collect()
 }
 
+/// `outer` with a settings file over it.
+fn extend(library: &Library, outer: &Given, path: &Path) -> Result<Given, Vec<Mistake>> {
+    let mut next = path.to_owned();
+    for _ in 0..MAX_EXTENDED {
+        let (source, root) = library.document(&next)?;
+        match root.get("given").and_then(|given| given.get("extends")) {
+            Some(name) => next = source.resolve(&name.text().replace("$${", "${")),
+            None => return file::settings(library, &library.document(path)?, outer.clone()),
+        }
+    }
+    Err(vec![Mistake::new(format!("settings may extend each other {MAX_EXTENDED} deep, and not in a circle"))])
+}
+
 struct Layer<'a> {
     reader: &'a mut Reader,
     library: &'a Library,
@@ -52,6 +69,8 @@ impl Layer<'_> {
             given.needs_mock = Some(reader.place(node));
         }
         match key {
+            // It has been read, before all the others.
+            "extends" => {}
             "locale" | "locales" => given.locales = locales(reader, node)?,
             "now" => given.mocks.now = reader.parsed(node, units::instant)?,
             "timeZone" => given.mocks.time_zone = reader.parsed(node, units::time_zone)?,
@@ -170,7 +189,10 @@ impl Layer<'_> {
             }
             match key {
                 "id" => alexa.user_id = reader.string(value).unwrap_or_default(),
-                "accessToken" => alexa.access_token = if value.is_null() { None } else { reader.string(value) },
+                "accessToken" => {
+                    alexa.access_token = if value.is_null() { None } else { reader.string(value) };
+                    alexa.access_token.iter().for_each(|token| secrets::learn(token));
+                }
                 "permissions" => {
                     account.permissions =
                         reader.one_or_many(value).iter().filter_map(|node| scope(reader, node)).collect();
@@ -232,11 +254,7 @@ fn locales(reader: &mut Reader, node: &Node) -> Option<Arc<[Locale]>> {
 }
 
 /// Loads the file that a node names. A mistake with no place of its own points at the name.
-fn named_file<T>(
-    reader: &mut Reader,
-    node: &Node,
-    load: impl FnOnce(&std::path::Path) -> Result<T, Vec<Mistake>>,
-) -> Option<T> {
+fn named_file<T>(reader: &mut Reader, node: &Node, load: impl FnOnce(&Path) -> Result<T, Vec<Mistake>>) -> Option<T> {
     let path = reader.text(node).map(|named| reader.source.resolve(named))?;
     let place = reader.place(node);
     let placed = |mistake: Mistake| mistake.or_at(&place);

@@ -1,7 +1,8 @@
 //! Expected values and `$` matchers, from nodes.
 
 use super::Given;
-use super::matcher::{self, Comparison, Extent, Matcher, Test, Translation};
+use super::matcher::{Comparison, Extent, Matcher, Test, Translation};
+use super::pattern::Pattern;
 use crate::document::{Kind, Node, Reader, Style};
 use crate::script::Script;
 use crate::suggest;
@@ -156,7 +157,7 @@ fn operator(reader: &mut Reader, given: &Given, key: &Node, operand: &Node, scal
         }
         "$regex" => {
             refuse_cut_text(reader, operand, Extent::Part);
-            reader.parsed(operand, matcher::regex).map(Test::Regex)
+            reader.parsed(operand, Pattern::new).map(Test::Regex)
         }
         "$anyOf" => alternatives(reader, given, operand, scalars).map(Test::AnyOf),
         "$allOf" => alternatives(reader, given, operand, scalars).map(Test::AllOf),

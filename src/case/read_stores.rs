@@ -9,6 +9,7 @@ use crate::mocks::dynamodb::{self, IndexSpec, KeyKind, KeySpec};
 use crate::mocks::http::HttpResponse;
 use crate::mocks::persistence::Persistence;
 use crate::mocks::stubs::{Stub, UrlPattern};
+use crate::secrets;
 
 pub fn persistence(reader: &mut Reader, given: &mut Given, node: &Node) {
     reader.fields(node, "`persistence`", &[keys::PERSISTENCE]);
@@ -95,18 +96,19 @@ pub fn finish(reader: &mut Reader, given: &mut Given, layer: &Node) {
 
 pub fn buckets(reader: &mut Reader, given: &mut Given, node: &Node) {
     for (name, objects) in reader.map(node) {
-        let bucket = Arc::make_mut(&mut given.mocks.buckets).entry(name.text().to_owned()).or_default();
+        let mut own = Vec::new();
         for (key, content) in if objects.is_blank() { &[] } else { reader.map(objects) } {
             let text =
                 content.as_scalar().map_or_else(|| content.to_value().to_string(), |scalar| scalar.text.to_string());
-            bucket.insert(key.text().to_owned(), text.into_bytes().into());
+            own.push((key.text().to_owned(), text.into_bytes().into()));
         }
+        Arc::make_mut(&mut given.mocks.buckets).entry(name.text().to_owned()).or_default().add(own);
     }
 }
 
 pub fn stubs(reader: &mut Reader, given: &mut Given, node: &Node) {
     let inner = reader.list(node).iter().filter_map(|node| stub(reader, node));
-    given.mocks.stubs = Arc::new(inner.chain(given.mocks.stubs.iter().cloned()).collect());
+    given.mocks.stubs.add(inner.collect());
 }
 
 pub fn url_pattern(text: &str) -> Result<UrlPattern, String> {
@@ -123,7 +125,14 @@ pub fn url_pattern(text: &str) -> Result<UrlPattern, String> {
 
 fn index(reader: &mut Reader, node: &Node, index: &mut IndexSpec) {
     for (key, value) in reader.fields(node, "an index", &[keys::INDEX]) {
-        *if key == "partitionKey" { &mut index.partition_key } else { &mut index.sort_key } = table_key(reader, value);
+        match key {
+            "partitionKey" => index.partition_key = table_key(reader, value),
+            "sortKey" => index.sort_key = table_key(reader, value),
+            "projection" => {
+                index.projection = Some(reader.list(value).iter().filter_map(|name| reader.string(name)).collect());
+            }
+            _ => unreachable!("`{key}` is among an index's keys but is not read"),
+        }
     }
 }
 
@@ -171,6 +180,7 @@ pub fn stub(reader: &mut Reader, node: &Node) -> Option<Stub> {
 fn header(reader: &mut Reader, name: &Node, value: &Node) -> Option<(String, String)> {
     let lower = reader.parsed(name, |name| http::HeaderName::try_from(name).map_err(|error| error.to_string()));
     let text = reader.text_or_empty(value)?;
+    secrets::names::secrets_of_header(name.text(), text).iter().for_each(|secret| secrets::learn(secret));
     if http::HeaderValue::try_from(text).is_err() {
         reader.error(value, "a header's value cannot hold a line break or a control character");
     }

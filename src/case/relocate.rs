@@ -6,10 +6,11 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use serde_json::json;
 
 use crate::document::{Node, Style};
-use crate::source::Source;
+use crate::secrets;
+use crate::source::{Source, Span};
 
 /// The keys of a `given` that can name a file, each as the way to it.
-const PATHS: [&[&str]; 4] = [&["model"], &["hooks"], &["i18n"], &["i18n", "resources"]];
+const PATHS: [&[&str]; 5] = [&["extends"], &["model"], &["hooks"], &["i18n"], &["i18n", "resources"]];
 
 /// A `given` from a file in one folder, for a file in another. All but its paths stays as it was typed.
 pub fn given(given: &Node, from: &Path, to: &Path) -> Node {
@@ -20,6 +21,17 @@ pub fn given(given: &Node, from: &Path, to: &Path) -> Node {
     paths_in(given).fold(given.clone(), |given, (way, node)| {
         replaced(&given, way, Node::scalar(node.span, &rebased(node, from, to), Style::Data))
     })
+}
+
+/// Such settings are not copied. The new file is [`extending`] the old one instead.
+pub fn holds_secret(given: &Node) -> bool {
+    let has_token = given.get("user").and_then(|user| user.get("accessToken")).is_some_and(|token| !token.is_null());
+    has_token || secrets::is_in(&given.to_value().to_string())
+}
+
+/// The `given` of a file in `folder` that takes its settings from `file`.
+pub fn extending(file: &Path, folder: &Path) -> Node {
+    Node::from_value(Span::default(), &json!({ "extends": relative(file, folder) }))
 }
 
 /// The text of a settings file for another folder, with its comments.

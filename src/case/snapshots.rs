@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::Case;
 use crate::document::shape::{Key, Shape, key};
 use crate::document::{self, Reader};
+use crate::secrets;
 use crate::source::{Mistake, Source};
 
 pub const SUFFIX: &str = ".snap.yaml";
@@ -49,8 +50,33 @@ impl Snapshots {
         if reader.mistakes.is_empty() { Ok(Self { stored, is_updating }) } else { Err(reader.mistakes) }
     }
 
+    /// An example's columns can put a secret into a case's name. A hash then keeps such cases apart.
     pub fn key(case: &Case) -> String {
+        let name = if secrets::is_in(&case.name) {
+            secrets::of_conversation(&case.given, []).hide(&case.name)
+        } else {
+            case.name.as_str().into()
+        };
+        if name == case.name {
+            return Self::plain_key(case);
+        }
+        format!("{name} #{} [{}]", &blake3::hash(case.name.as_bytes()).to_hex()[..6], case.locale)
+    }
+
+    /// The key with nothing hidden, which older files have.
+    pub fn plain_key(case: &Case) -> String {
         format!("{} [{}]", case.name, case.locale)
+    }
+
+    /// The stored snapshots of a case's turns.
+    pub fn of(&self, case: &Case) -> Option<&Value> {
+        let stored = self.stored.as_ref()?;
+        stored.get(&Self::key(case)).or_else(|| stored.get(&Self::plain_key(case)))
+    }
+
+    /// The case's name, from its key.
+    pub fn name_in(key: &str) -> &str {
+        key.rsplit_once(" [").map_or(key, |(name, _)| name)
     }
 
     pub fn turn_key(number: usize) -> String {

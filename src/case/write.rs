@@ -7,6 +7,7 @@ use super::interpolate::VERBATIM;
 use crate::alexa::Input;
 use crate::alexa::model::{Confirmation, Slot, SlotValue};
 use crate::document::{Kind, Node, Style};
+use crate::secrets;
 use crate::source::Span;
 
 /// Data in which no text is a variable.
@@ -52,6 +53,23 @@ pub fn turn(turn: &Turn) -> Map<String, Value> {
         "rules": (!modifiers.rules.is_empty()).then(|| Value::from_iter(rules)),
     })));
     keys
+}
+
+/// A turn for a file that people share. Of speech with a secret in it, the longest other part is expected.
+pub fn without_secrets(turn: Map<String, Value>) -> Map<String, Value> {
+    let mut public = Map::new();
+    for (key, mut value) in turn {
+        if !secrets::is_in(&value.to_string()) {
+            public.insert(key, value);
+        } else if let ("says" | "saysLike" | "reprompts", Some(text)) = (key.as_str(), value.as_str()) {
+            let part = Some(secrets::longest_public_part(text)).filter(|part| !part.is_empty());
+            public.extend(part.map(|part| (format!("{}Like", key.trim_end_matches("Like")), part.into())));
+        } else if matches!(key.as_str(), "request" | "user" | "slots" | "envelope") {
+            secrets::hide_in_value(&mut value);
+            public.insert(key, value);
+        }
+    }
+    public
 }
 
 fn input(input: &Input) -> Map<String, Value> {

@@ -130,7 +130,7 @@ impl Explanation<'_> {
                 format!("has length {length}, which should {}", self.wish(inner))
             }
             (Test::Compare(..), _) if !value.is_number() => format!("is {}, not a number", kind(&value)),
-            (Test::Regex(regex), _) => format!("does not match `{regex}`"),
+            (Test::Regex(regex), _) => format!("does not match `{}`", regex.as_str()),
             (Test::Contains { element, .. }, _) if value.is_array() => {
                 format!("has no element that would {}", self.wish(element))
             }
@@ -181,7 +181,7 @@ impl Explanation<'_> {
             Test::List(matchers) => format!("be a list of these {} elements", matchers.len()),
             Test::Contains { part: Some(part), .. } => self.wish(part),
             Test::Contains { element, .. } => format!("have an element that would {}", self.wish(element)),
-            Test::Regex(regex) => format!("match `{regex}`"),
+            Test::Regex(regex) => format!("match `{}`", regex.as_str()),
             Test::Url(url) => format!("match `{}`", url.0),
             Test::AnyOf(matchers) => joined(matchers, " or "),
             Test::AllOf(matchers) => joined(matchers, " and "),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::mem::discriminant;
 
 use serde_json::{Number, Value};
 use unicode_normalization::UnicodeNormalization;
@@ -40,14 +41,23 @@ impl Judge<'_> {
         };
         Ok(match (&matcher.test, actual) {
             (Test::Exists(expected), _) => (matches!(actual, Actual::Missing) != *expected).into(),
-            (Test::AnyOf(matchers), _) => each(matchers)?.into_iter().max().unwrap_or(Truth::No),
+            (Test::AnyOf(matchers), _) => {
+                let truths = each(matchers)?;
+                // Listed values may be of several kinds, as in `[0, ""]`, and the subject can only be of one.
+                let lists_values = matchers.iter().all(|matcher| matches!(matcher.test, Test::Equals(_)));
+                match truths.iter().max() {
+                    Some(Truth::Moot) if lists_values && truths.contains(&Truth::No) => Truth::No,
+                    greatest => greatest.copied().unwrap_or(Truth::No),
+                }
+            }
             (Test::AllOf(matchers), _) => each(matchers)?.into_iter().min().unwrap_or(Truth::No),
             (Test::Not(inner), _) => self.test(inner, actual)?.negated(),
             (_, Actual::Missing) => Truth::Moot,
             (Test::Text(expected, extent), _) => text_matches(expected, *extent, actual),
             (Test::Translation(translation), _) => self.translation_matches(translation, actual)?,
-            (Test::Regex(regex), _) => {
-                let found = actual.readings(regex_holds_tag(regex.as_str())).map(|text| regex.is_match(text));
+            (Test::Regex(pattern), _) => {
+                let regex = pattern.compiled()?;
+                let found = actual.readings(regex_holds_tag(pattern.as_str())).map(|text| regex.is_match(text));
                 let found =
                     found.collect::<Result<Vec<_>, _>>().map_err(|error| format!("the regex failed: {error}"))?;
                 found.into_iter().max().map_or(Truth::Moot, Truth::from)
@@ -73,7 +83,10 @@ impl Judge<'_> {
 
     fn test_value(self, test: &Test, value: &Value) -> Result<Truth, String> {
         Ok(match (test, value) {
-            (Test::Equals(expected), _) => equal(expected, value).into(),
+            // `$not: null` is how to say that something has a value, of whatever kind.
+            (Test::Equals(expected), _) if expected.is_null() || discriminant(&**expected) == discriminant(value) => {
+                equal(expected, value).into()
+            }
             // As a subset it would match any map, which nobody who writes `{}` means.
             (Test::Map(entries), Value::Object(map)) if entries.is_empty() => map.is_empty().into(),
             (Test::Map(entries), Value::Object(map)) => {
@@ -82,7 +95,7 @@ impl Judge<'_> {
             (Test::List(matchers), Value::Array(items)) if matchers.len() == items.len() => {
                 self.all(matchers.iter().zip(items.iter().map(Some)))?
             }
-            (Test::Map(_) | Test::List(_), _) => Truth::No,
+            (Test::List(_), Value::Array(_)) => Truth::No,
             (Test::Contains { part: Some(part), .. }, Value::String(_)) => self.test(part, Actual::Value(value))?,
             (Test::Contains { element, .. }, Value::Array(items)) => {
                 let found =
@@ -128,10 +141,13 @@ impl Judge<'_> {
             Some(text) => Ok(text_matches(text, translation.extent, actual)),
             None => Err(format!("the translation `{}` is not text", translation.key)),
         };
+        let is_text = actual.readings(false).next().is_some();
         let truth = variants
             .iter()
             .map(matches)
-            .try_fold(Truth::No, |greatest, truth| truth.map(|truth| greatest.max(truth)))?;
+            .try_fold(if is_text { Truth::No } else { Truth::Moot }, |greatest, truth| {
+                truth.map(|truth| greatest.max(truth))
+            })?;
         if truth == Truth::Yes {
             self.observed.scripts.matched_keys.borrow_mut().extend(used_keys);
         }

@@ -6,8 +6,8 @@ use super::matching::equal;
 use super::{Mismatch, NOT_CALLED};
 use crate::case::snapshots::Snapshots;
 use crate::case::{Case, Given};
-use crate::mocks::Mocks;
 use crate::mocks::journal::Change;
+use crate::mocks::{Mocks, SharedMocks};
 use crate::secrets;
 use crate::transcript::TurnRecord;
 
@@ -23,7 +23,7 @@ pub fn take(record: &TurnRecord, mocks: &mut Mocks, given: &Given) -> Option<Val
     if !stored.is_empty() {
         snapshot["stored"] = stored.into();
     }
-    let mut snapshot: Value = serde_json::from_str(&secrets::hide(snapshot.to_string(), given)).unwrap_or(snapshot);
+    secrets::of_conversation(given, &mocks.credentials).hide_in_value(&mut snapshot);
     snapshot.sort_all_objects();
     Some(snapshot)
 }
@@ -46,23 +46,27 @@ pub fn stored_changes(record: &TurnRecord, mocks: &mut Mocks) -> Vec<Value> {
 }
 
 /// `number` is the turn's, from 1.
-pub fn compare(case: &Case, number: usize, record: &TurnRecord) -> Option<Mismatch> {
+pub fn compare(case: &Case, number: usize, record: &TurnRecord, mocks: &SharedMocks) -> Option<Mismatch> {
     let mismatch =
         |message: &str| Mismatch::new(record.turn.modifiers().snapshot.clone().unwrap_or(case.place.clone()), message);
     record.turn.modifiers().snapshot.as_ref()?;
     let Some(actual) = &record.snapshot else { return Some(mismatch(NOT_CALLED)) };
-    let stored = case
-        .snapshots
-        .stored
-        .as_ref()
-        .and_then(|stored| stored.get(&Snapshots::key(case))?.get(Snapshots::turn_key(number)));
+    let stored = case.snapshots.of(case).and_then(|turns| turns.get(Snapshots::turn_key(number)));
     if case.snapshots.is_updating || stored.is_some_and(|stored| equal(stored, actual)) {
         return None;
+    }
+    // An older file may hold a secret that is hidden now.
+    let mut stored = stored.cloned();
+    if let Some(stored) = &mut stored {
+        secrets::of_conversation(&case.given, &mocks.lock().credentials).hide_in_value(stored);
+        if equal(stored, actual) {
+            return None;
+        }
     }
     let text = |snapshot| Snapshots::text(snapshot).trim_end().to_owned();
     let message = if stored.is_some() { "the snapshot differs" } else { "there is no snapshot of this turn" };
     Some(Mismatch {
-        expected: stored.map(text),
+        expected: stored.as_ref().map(text),
         actual: Some(text(actual)),
         hint: Some(HINT.into()),
         ..mismatch(message)

@@ -112,7 +112,7 @@ fn read<'a>(observed: &Observed<'a>, subject: &'a Subject) -> Reading<'a> {
             Some(items) => Reading::Values(format!("the table `{table}`").into(), vec![Cow::Owned(items.into())]),
             None => Reading::Unknowable(format!("there is no table `{table}`")),
         },
-        Subject::Logs => owned("the log", Vec::from_iter(record.effects.log_lines()).join("\n").into()),
+        Subject::Logs => owned("the log", record.effects.log().into()),
         Subject::Request => match record.subject() {
             Some(exchange) => owned("the request", exchange.request_value()),
             None => Reading::Unknowable(NOT_CALLED.into()),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::exit::{Exit, Stop};
 use super::explore::listed;
+use super::outputs::{self, Kind};
 use super::shareable::Shareable;
 use crate::atomic;
-use crate::build::{self, Project, Purpose};
+use crate::build::{Project, Purpose};
 use crate::cache::Cache;
 use crate::report::text::inert;
 
@@ -34,9 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
-    if build::Language::of_file(&args.output).is_some() {
-        return Err(Stop::usage(format!("`{}` is a name for source code, not for a component", args.output.display())));
-    }
+    outputs::check(&[(Kind::Component, &args.output)], &[&args.source])?;
     let root = Project::find(&args.source, args.handler.as_deref()).ok().map(|project| project.root);
     let cache = Cache::open();
 

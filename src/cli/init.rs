@@ -1,5 +1,6 @@
 //! `skill-sandbox init`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,19 +11,21 @@ use super::exit::{Exit, Stop};
 use super::explore::{DEFAULT_DEPTH, Survey, counted, gaps, listed};
 use super::skill::{SettingsArgs, SkillArgs};
 use super::test;
+use crate::atomic::Batch;
 use crate::build::Project;
 use crate::case::library::SETTINGS_FILES;
 use crate::case::relocate::relative;
 use crate::case::resources::has_extension;
 use crate::case::write;
 use crate::document::Node;
-use crate::explore::{Exploration, Kind, Options, case_file};
+use crate::explore::{Exploration, Kind, Options};
 use crate::locale::Locale;
-use crate::report::text::inert;
+use crate::report::text::{inert, shortened};
 
 const CASES_FOLDER: &str = "cases";
 /// Enough to meet a skill's stores, as a share of what `explore` spends.
 const BUDGET_SHARE: usize = 3;
+const APOLOGY_CHARACTERS: usize = 200;
 const MAX_BUDGET: usize = 2000;
 
 /// Run a skill to see what it needs, and write skill-sandbox.yaml and first cases
@@ -63,7 +66,8 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     let (settings_file, has_model) = (survey.settings_file.clone(), survey.settings.original.models.is_some());
     let description = describe(survey.project.as_ref(), &skill.skill);
     let loaded = skill.load(options.schedule.jobs.get())?;
-    let exploration = survey.explore(&loaded, &options)?;
+    let mut exploration = survey.explore(&loaded, &options)?;
+    let apologies = exploration.keep_sound_samples()?;
 
     let mut out = anstream::stdout();
     writeln!(out, "skill     {}", inert(&description))?;
@@ -79,6 +83,10 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     }
     let has_cases = write_files(&exploration, &options.locales, root, settings_file.as_deref())?;
     write!(out, "\n{}", gaps(&exploration.tally))?;
+    for (words, moves) in &apologies {
+        let words = shortened(words, APOLOGY_CHARACTERS);
+        writeln!(out, "no case for {}, where the skill apologises for an error: {}", listed(moves), inert(&words))?;
+    }
     let command = |name: &str, folder: Option<&Path>| {
         let handler = args.handler.iter().flat_map(|handler| ["--handler", handler]);
         let words = [name].into_iter().chain(skill.skill.to_str()).chain(folder.and_then(Path::to_str)).chain(handler);
@@ -120,43 +128,49 @@ fn describe(project: Option<&Project>, skill: &Path) -> String {
     format!("{language:?} in {}{handler}", shown(entry.as_ref().unwrap_or(root)).display())
 }
 
-/// Tells whether there are cases now.
+/// Writes all of them or none. Tells whether the skill has a sound conversation, and there are cases now.
 fn write_files(exploration: &Exploration, locales: &[Locale], root: &Path, kept: Option<&Path>) -> Result<bool, Stop> {
-    let tell = |verb: &str, path: &Path, note: &str| {
-        writeln!(anstream::stdout(), "{verb:<10}{}{note}", inert(&shown(path).to_string_lossy()))
-    };
     let folder = shown(&root.join(CASES_FOLDER));
-    let mut needed = Node::map(Default::default(), []);
-    let mut given = Map::from_iter([("locales".to_owned(), json!(locales))]);
-    given.extend(exploration.settings.assumed(root));
-    let text = write::yaml_of_value(&json!({ "given": given }));
+    let mut files = BTreeMap::new();
+    let mut lines = String::new();
+    let mut tell = |verb: &str, path: &Path, note: &str| {
+        lines += &format!("{verb:<10}{}{note}\n", inert(&shown(path).to_string_lossy()));
+    };
+    let mut needed = exploration.settings.for_folder(&folder);
     let path = root.join(SETTINGS_FILES[0]);
-    // Settings that were made up around a skill that never answered would only be in the way of the next try.
-    if kept.is_none() && exploration.tally.samples.is_empty() {
-        return Ok(false);
-    } else if kept.is_none()
-        && case_file::create(&path, &format!("# Settings for every case in and below this folder.\n{text}"))?
-    {
-        tell("wrote", &path, "")?;
+    if kept.is_none() && path.symlink_metadata().is_err() {
+        let mut given = Map::from_iter([("locales".to_owned(), json!(locales))]);
+        given.extend(exploration.settings.assumed(root));
+        let text = write::yaml_of_value(&json!({ "given": given }));
+        tell("wrote", &path, "");
+        files.insert(path, format!("# Settings for every case in and below this folder.\n{text}"));
         // The nearest settings file is the only one that counts.
-        if SETTINGS_FILES.iter().any(|name| folder.join(name).is_file()) {
-            needed = exploration.settings.for_folder(&folder);
+        if !SETTINGS_FILES.iter().any(|name| folder.join(name).is_file()) {
+            needed = Node::map(Default::default(), []);
         }
     } else {
-        tell("kept", kept.unwrap_or(&path), "")?;
-        needed = exploration.settings.for_folder(&folder);
+        tell("kept", kept.unwrap_or(&path), "");
     }
     let mut has_cases = false;
     for &locale in locales {
         let path = folder.join(format!("first-{locale}.yaml"));
         if path.exists() {
-            tell("kept", &path, "")?;
-        } else if let cases @ 1.. = exploration.write_first_cases(locale, &path, &needed)? {
-            tell("wrote", &path, &format!(" ({}, all passing)", counted(cases, "case")))?;
+            tell("kept", &path, "");
+            has_cases = true;
+        } else if let Some((text, cases)) = exploration.first_cases(locale, &folder, &needed)? {
+            let verdict = if exploration.launches(locale) { "all passing" } else { "but none for the launch" };
+            tell("wrote", &path, &format!(" ({}, {verdict})", counted(cases, "case")));
+            files.insert(path, text);
+            has_cases = true;
         }
-        has_cases |= path.exists();
     }
-    Ok(has_cases)
+    // Settings that were made up around a skill that never answered would only be in the way of the next try.
+    if !has_cases || exploration.tally.samples.is_empty() {
+        return Ok(false);
+    }
+    Batch { folder: &folder, files: &files }.create()?;
+    anstream::stdout().write_all(lines.as_bytes())?;
+    Ok(true)
 }
 
 fn shown(path: &Path) -> PathBuf {

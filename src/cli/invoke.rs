@@ -33,9 +33,9 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     for envelope in envelopes {
         let taken = talk.send(&envelope.adapt(&stage))?;
         // A request that failed gets `null`, so that the nth line always answers the nth envelope.
-        let response = show::json(taken.record.response().unwrap_or_default(), &stage.given);
+        let response = show::json(taken.record.response().unwrap_or_default());
         io::stdout().write_all(response.as_bytes())?;
-        anstream::stderr().write_all(show::notes(&taken, &stage.given).as_bytes())?;
+        anstream::stderr().write_all(show::notes(&taken).as_bytes())?;
         if taken.exit() == Exit::Failed {
             exit = Exit::Failed;
         }

@@ -8,6 +8,7 @@ mod init;
 mod invoke;
 mod list;
 mod optimise;
+mod outputs;
 mod selection;
 mod serve;
 mod shareable;

@@ -3,11 +3,12 @@
 use std::io;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Instant;
 
 use super::exit::{Exit, Stop};
+use super::outputs::{self, Kind};
 use super::selection::{SelectionArgs, ordered_program, share_scripts};
 use super::skill::SkillArgs;
 use super::watch::Watch;
@@ -19,6 +20,7 @@ use crate::host::{HostError, Skill};
 use crate::report::{HtmlReport, JsonReport, JunitReport, Reporter, SnapshotWriter, Terminal};
 use crate::run::coverage::Coverage;
 use crate::run::{self, Event, Schedule, Summary};
+use crate::secrets;
 use crate::source::Mistake;
 
 pub const MAX_JOBS: u16 = 256;
@@ -79,8 +81,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Stop> {
+    let reports = args.reports();
+    let inputs = args.selection.cases.iter().chain([&args.skill.skill]).map(PathBuf::as_path);
+    outputs::check(&reports, &Vec::from_iter(inputs))?;
     if args.watch {
-        let reports = [&args.junit, &args.json, &args.html].into_iter().filter_map(Option::as_deref).collect();
+        let reports = reports.into_iter().map(|(_, path)| path).collect();
         return Watch {
             skill: &args.skill,
             cases: &args.selection.cases,
@@ -135,6 +140,11 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
 }
 
 impl Args {
+    fn reports(&self) -> Vec<(Kind, &Path)> {
+        let reports = [(Kind::Junit, &self.junit), (Kind::Json, &self.json), (Kind::Html, &self.html)];
+        reports.into_iter().filter_map(|(kind, path)| Some((kind, path.as_deref()?))).collect()
+    }
+
     fn shows_coverage(&self) -> bool {
         self.coverage || self.min_coverage.is_some()
     }
@@ -164,7 +174,7 @@ fn reporters(args: &Args, suite: &[Case]) -> io::Result<Vec<Box<dyn Reporter>>> 
     let mut rerun = args.skill.rerun();
     rerun.flags.extend(args.sweep_faults.then(|| "--sweep-faults".to_owned()));
     if args.update_snapshots {
-        reporters.push(Box::new(SnapshotWriter::new(suite)));
+        reporters.push(Box::new(SnapshotWriter::new(suite, args.skill.settings.config.is_some())));
     }
     if let Some(path) = &args.html {
         reporters.push(Box::new(HtmlReport::create(path, rerun.clone())?));
@@ -226,6 +236,7 @@ fn run_cases(
         group.iter().zip(results).try_for_each(|(case, result)| {
             let event = match result {
                 Some((verdict, time)) => {
+                    secrets::learn_from(&verdict.transcript);
                     summary.count(verdict);
                     Event::Finished { case, verdict, time: *time }
                 }

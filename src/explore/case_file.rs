@@ -14,6 +14,7 @@ use crate::case::{Case, suite, write};
 use crate::document::Node;
 use crate::report::text::shortened;
 use crate::run::{self, Verdict};
+use crate::secrets;
 use crate::source::Source;
 use crate::transcript::TurnRecord;
 
@@ -36,6 +37,7 @@ impl Exploration<'_> {
         if let (Some(last), Some(expectation)) = (turns.last_mut(), symptom.expectation.as_object()) {
             last.extend(expectation.clone());
         }
+        let turns = Vec::from_iter(turns.into_iter().map(write::without_secrets));
         let name = format!("{}: {}", plan.name(), shortened(&finding.title(), NAME_CHARACTERS));
         let case = json!({ "name": name, "tags": ["explore", symptom.kind.name()], "turns": turns });
         let text = format!(
@@ -43,7 +45,8 @@ impl Exploration<'_> {
             file_text(plan, &self.settings.for_folder(folder), vec![case])
         );
         let subject = if symptom.kind == Kind::MissingTranslation { &symptom.essence } else { plan.name() };
-        let (path, is_new) = place(folder, &stem(&format!("{} {subject}", symptom.kind.name())), &text)?;
+        let (path, is_new) =
+            place(folder, &stem(&format!("{} {}", symptom.kind.name(), secrets::hide(subject))), &text)?;
         let fails_last = |verdict: &Verdict| verdict.mismatches.iter().any(|(turn, _)| *turn == plan.steps.len());
         match self.run_file(&path).map(|mut runs| runs.pop()) {
             Ok(Some((case, verdict))) if fails_last(&verdict) => Ok(Some(Written { path, is_new, case, verdict })),
@@ -96,7 +99,7 @@ pub(super) fn file_text(plan: &Plan, settings: &Node, cases: Vec<Value>) -> Stri
 }
 
 /// Writes a file unless there is one. Tells whether it did.
-pub fn create(path: &Path, text: &str) -> io::Result<bool> {
+fn create(path: &Path, text: &str) -> io::Result<bool> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()));
     match atomic::create(path, text.as_bytes()) {
         Ok(()) => Ok(true),

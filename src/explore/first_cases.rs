@@ -1,14 +1,18 @@
 //! A project's first cases: one sound conversation for each intent, expecting what no seed changes.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::{fs, mem};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
+use super::apologies::Apologies;
 use super::globals::{Comparison, Mark};
 use super::stage::Plan;
 use super::{Error, Exploration, case_file};
+use crate::alexa::request_types::LAUNCH;
+use crate::case::write;
 use crate::document::Node;
 use crate::locale::Locale;
 
@@ -16,29 +20,53 @@ const HEADER: &str =
     "# Written by `skill-sandbox init`, from what the skill answered. Check that it is what you meant.\n";
 
 impl Exploration<'_> {
-    /// Writes the cases of one locale, unless there is such a file. Gives the number of cases, all seen to pass.
-    /// `settings` is what the file's `given` needs.
-    pub fn write_first_cases(&self, locale: Locale, path: &Path, settings: &Node) -> Result<usize, Error> {
-        let plans = self.most_telling(locale);
-        let mut cases = plans.iter().map(|plan| self.case(plan)).collect::<Result<Vec<_>, _>>()?;
-        while let Some(plan) = plans.first().filter(|_| !cases.is_empty()) {
-            let text = HEADER.to_owned() + &case_file::file_text(plan, settings, cases.clone());
-            if !case_file::create(path, &text)? {
-                return Ok(0);
-            }
-            let runs = self.run_file(path);
-            if runs.as_ref().is_ok_and(|runs| runs.iter().all(|(_, verdict)| verdict.passed())) {
-                break;
-            }
-            fs::remove_file(path)?;
-            cases = cases
-                .into_iter()
-                .zip(runs?)
-                .filter(|(_, (_, verdict))| verdict.passed())
-                .map(|(case, _)| case)
-                .collect();
+    /// Forgets the conversations that never reached the skill, and those in which it apologised for an error.
+    /// Gives each apology, with the moves that led to it.
+    pub fn keep_sound_samples(&mut self) -> Result<IndexMap<String, IndexSet<String>>, Error> {
+        let mut known = BTreeMap::new();
+        for &locale in self.stage.models.keys() {
+            known.insert(locale, Apologies::provoke(&self.stage, locale)?);
         }
-        Ok(cases.len())
+        let mut heard = IndexMap::<_, IndexSet<_>>::new();
+        for (plan, shape) in mem::take(&mut self.tally.samples) {
+            let transcript = self.stage.play(&plan)?.verdict.transcript;
+            let apology = transcript
+                .iter()
+                .zip(&plan.steps)
+                .find_map(|(record, step)| Some((known[&plan.locale].find_in(record)?, step.action.name.clone())));
+            if let Some((words, name)) = apology {
+                heard.entry(words).or_default().insert(name);
+            } else if transcript.iter().any(|record| record.response().is_some()) {
+                self.tally.samples.push((plan, shape));
+            }
+        }
+        Ok(heard)
+    }
+
+    /// The text of a locale's file and the number of its cases, all seen to pass. `None` if there is none.
+    /// `settings` is what the file's `given` needs in `folder`.
+    pub fn first_cases(
+        &self,
+        locale: Locale,
+        folder: &Path,
+        settings: &Node,
+    ) -> Result<Option<(String, usize)>, Error> {
+        let plans = self.most_telling(locale);
+        let Some(plan) = plans.first() else { return Ok(None) };
+        let cases = plans.iter().map(|plan| self.case(plan)).collect::<Result<Vec<_>, _>>()?;
+        // Nothing is written yet, so the cases are tried in a hidden file that carries all their settings.
+        let existing = folder.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("."));
+        let trial = tempfile::Builder::new().prefix(".skill-sandbox-").suffix(".yaml").tempfile_in(existing)?;
+        fs::write(&trial, case_file::file_text(plan, &self.settings.for_folder(existing), cases.clone()))?;
+        let runs = cases.into_iter().zip(self.run_file(trial.path())?);
+        let passing = Vec::from_iter(runs.filter(|(_, (_, verdict))| verdict.passed()).map(|(case, _)| case));
+        let count = passing.len();
+        Ok((count > 0).then(|| (HEADER.to_owned() + &case_file::file_text(plan, settings, passing), count)))
+    }
+
+    /// Whether opening the skill went well.
+    pub fn launches(&self, locale: Locale) -> bool {
+        self.tally.samples.iter().any(|(plan, _)| plan.locale == locale && plan.name() == LAUNCH)
     }
 
     /// For each move, the conversation whose reply the fewest others share: its own handler's, and not a fallback's.
@@ -78,6 +106,7 @@ impl Exploration<'_> {
                 turn.insert("storesAttributes".into(), true.into());
             }
         }
+        let turns = Vec::from_iter(turns.into_iter().map(write::without_secrets));
         Ok(json!({ "name": plan.name(), "turns": turns }))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::stage::Plan;
 use super::symptom::{Kind, Symptom};
-use crate::mocks::journal::Service;
+use crate::mocks::journal::{Entry, LogStream, Service};
 use crate::transcript::TurnRecord;
 
 const TRACEBACK: &str = "Traceback (most recent call last)";
@@ -34,7 +34,8 @@ pub fn pattern(text: &str) -> Regex {
 }
 
 pub fn swallowed_error(plan: &Plan, name: &str, record: &TurnRecord, allowed: &[String]) -> Option<Symptom> {
-    let lines = Vec::from_iter(record.effects.log_lines().flat_map(|line| line.split('\r')));
+    let lines =
+        Vec::from_iter(record.effects.log_lines().flat_map(|line| line.split('\r')).filter(|line| !line.is_empty()));
     // An error is a fair answer to a service that refuses, as one does without the user's permission.
     let was_refused = record.effects.calls().any(|call| {
         call.status.is_some_and(|status| status >= 400) && matches!(call.service, Service::Alexa | Service::Http)
@@ -48,6 +49,19 @@ pub fn swallowed_error(plan: &Plan, name: &str, record: &TurnRecord, allowed: &[
         symptom.sites.insert(name.into());
     }
     Some(symptom.expecting(json!({ "logs": { "$not": error.marker } })))
+}
+
+/// Whether the error handler of one of Amazon's templates ran.
+pub fn has_catch_all(record: &TurnRecord) -> bool {
+    CATCH_ALL.is_match(&*record.effects.log()).unwrap_or(false)
+}
+
+/// Far too little for a finding by itself.
+pub fn mentions_error(record: &TurnRecord) -> bool {
+    let log = record.effects.log().to_lowercase();
+    let is_on_stderr = |entry: &Entry| matches!(entry, Entry::Log { stream: LogStream::Stderr, .. });
+    ["error", "exception", "fail"].iter().any(|word| log.contains(word))
+        || record.effects.entries.iter().any(is_on_stderr)
 }
 
 /// The innermost line of the skill's own code in a JavaScript stack, or the innermost of a Python traceback.

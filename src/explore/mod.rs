@@ -1,5 +1,6 @@
 //! Searches a skill's conversations for faults, and for what a project's first cases need. Nothing here prints.
 
+mod apologies;
 pub mod case_file;
 mod clues;
 pub mod first_cases;

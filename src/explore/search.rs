@@ -20,7 +20,7 @@ use super::{End, Error, Options, Progress};
 use crate::case::Given;
 use crate::host::HostError;
 use crate::locale::Locale;
-use crate::run;
+use crate::{run, secrets};
 
 const BATCH: usize = 256;
 /// A smaller batch would leave threads idle, so it is filled up with work of a later rank.
@@ -195,6 +195,7 @@ impl<'a> Search<'a> {
             return ControlFlow::Break(Pause::NewSettings(given));
         }
         self.pending.pop_front();
+        visit.credentials.iter().for_each(|credential| secrets::learn(credential));
         self.spent += visit.conversations;
         self.tally.count(task, visit);
         if let Some(state) = &visit.state {

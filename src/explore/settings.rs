@@ -119,7 +119,11 @@ impl Settings {
         let folder = real(folder);
         let existing = folder.ancestors().find(|folder| folder.is_dir()).unwrap_or(&folder);
         let inherits = Library::default().settings_file(existing).map(|file| real(&file)) == self.file;
-        let own = if inherits { nothing() } else { self.own.clone() };
+        let own = match &self.file {
+            _ if inherits => nothing(),
+            Some(file) if relocate::holds_secret(&self.own) => relocate::extending(file, &file.with_file_name("")),
+            _ => self.own.clone(),
+        };
         self.over(&own, &folder).without(&["locale", "locales", "seed"])
     }
 

@@ -33,6 +33,8 @@ pub struct Visit {
     /// The intents that reached the skill in the last turn.
     pub intents: Vec<String>,
     pub was_answered: bool,
+    /// What the skill sent in credential headers.
+    pub credentials: Vec<String>,
 }
 
 impl Task {
@@ -50,7 +52,8 @@ impl Task {
         let plan = self.plan();
         let played = stage.play(plan)?;
         let transcript = &played.verdict.transcript;
-        let mut visit = Visit { conversations: 1, ..Visit::default() };
+        let credentials = transcript.iter().flat_map(|record| record.effects.credentials.clone()).collect();
+        let mut visit = Visit { conversations: 1, credentials, ..Visit::default() };
         let Some(last) = transcript.last().filter(|last| last.outcome.refusal.is_none()) else { return Ok(visit) };
         let first_unjudged = if matches!(self, Self::Extend(_)) { transcript.len() - 1 } else { 0 };
         let is_declared =

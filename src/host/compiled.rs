@@ -30,7 +30,7 @@ pub struct Compiled {
     pub is_worth_optimising: bool,
 }
 
-/// A component's file, mapped into memory.
+/// A component's file, and its content as it was when it was opened.
 pub struct Original<'a> {
     pub path: &'a Path,
     pub metadata: Metadata,

@@ -1,6 +1,6 @@
 //! Loads and links a component, and explains one that is not a skill.
 
-use std::fs::File;
+use std::fs::{self, File, Metadata};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,9 +17,11 @@ use super::files::Files;
 use super::node::{Function, Starts};
 use super::state::State;
 use super::{Parts, bindings, filesystem, node, split, wasi};
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 
 const MAX_COMPONENT_BYTES: u64 = 1 << 30;
+/// Reading more than this on every run would take longer than a small suite.
+const MAX_READ_BYTES: u64 = 1 << 20;
 const SIGNATURE: &str = "handle: func(request: string) -> result<string, handler-error>";
 const SEE_WIT: &str = "`skill-sandbox wit` prints the interface";
 
@@ -41,13 +43,15 @@ impl Linked {
     pub fn load(parts: &Parts, cache: &Cache, instances: usize) -> Result<Self> {
         let path = parts.files.first().context("no component was given")?;
         let load = || {
-            let original = open(path)?;
+            let original = map(path, cache)?;
+            check_header(&original.bytes)?;
             let Compiled { component, modules, is_worth_optimising } =
                 compiled::load(&original, cache, instances).context("it does not compile")?;
-            let archives = parts.files[1..].iter().map(|part| Ok(map(part)?.bytes));
+            let archives = parts.files[1..].iter().map(|part| Ok(map(part, cache)?.bytes));
             let files = Arc::new(Files::from_parts(
                 &[Ok(original.bytes.clone())].into_iter().chain(archives).collect::<Result<Vec<_>>>()?,
             )?);
+            files.learn_secrets();
             let mut linker = linker(component.engine())?;
             split::add_to_linker(&mut linker, &modules)?;
             let pre = linker.instantiate_pre(&component).map_err(|error| explain_import(&error.into()))?;
@@ -70,19 +74,41 @@ fn linker(engine: &Engine) -> Result<Linker<State>> {
 }
 
 pub fn open(path: &Path) -> Result<Original<'_>> {
-    let original = map(path)?;
-    check_header(&original.bytes)?;
-    Ok(original)
+    let metadata = measure(path)?;
+    let bytes = read(path, &metadata)?;
+    check_header(&bytes)?;
+    Ok(Original { path, metadata, bytes: bytes.into() })
 }
 
-fn map(path: &Path) -> Result<Original<'_>> {
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    let size = metadata.len();
-    ensure!(size <= MAX_COMPONENT_BYTES, "it is larger than the limit of {} GiB", MAX_COMPONENT_BYTES >> 30);
-    ensure!(size > 0, "it is empty");
-    // SAFETY: compilers and `build` replace a component by renaming, which leaves the mapped file as it was.
-    Ok(Original { path, metadata, bytes: Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?) })
+/// Writing to a mapped file kills the process that maps it. So a user's file is read, or mapped as a copy in the cache.
+fn map<'a>(path: &'a Path, cache: &Cache) -> Result<Original<'a>> {
+    let metadata = measure(path)?;
+    let private = if cache.holds(path) {
+        path.to_owned()
+    } else if metadata.len() > MAX_READ_BYTES && cache.is_lasting() && cache::has_settled(&metadata) {
+        let name = std::path::absolute(path)?;
+        let key = cache::key([name.as_os_str().as_encoded_bytes(), cache::fingerprint(&metadata).as_bytes()]);
+        cache.file("component", key, || read(path, &metadata))?
+    } else {
+        return Ok(Original { path, bytes: read(path, &metadata)?.into(), metadata });
+    };
+    // SAFETY: the cache is private, and its files are only ever replaced by renaming.
+    let mapped = unsafe { memmap2::Mmap::map(&File::open(private)?) }?;
+    Ok(Original { path, metadata, bytes: Bytes::from_owner(mapped) })
+}
+
+fn measure(path: &Path) -> Result<Metadata> {
+    let metadata = fs::metadata(path)?;
+    ensure!(metadata.len() <= MAX_COMPONENT_BYTES, "it is larger than the limit of {} GiB", MAX_COMPONENT_BYTES >> 30);
+    ensure!(metadata.len() > 0, "it is empty");
+    Ok(metadata)
+}
+
+fn read(path: &Path, measured: &Metadata) -> Result<Vec<u8>> {
+    let bytes = fs::read(path)?;
+    let is_unchanged = cache::fingerprint(&fs::metadata(path)?) == cache::fingerprint(measured);
+    ensure!(is_unchanged, "it changed while it was being read");
+    Ok(bytes)
 }
 
 fn check_header(bytes: &[u8]) -> Result<()> {

@@ -8,6 +8,7 @@ use ureq::{Agent, Error, Timeout};
 use url::Url;
 
 use super::{Failure, FailureKind, HostError, MAX_RESPONSE_BYTES};
+use crate::secrets;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -18,6 +19,8 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(url: &str) -> Result<Self, HostError> {
+        // Reports show the URL in their commands to rerun a case.
+        secrets::learn_variable("SKILL", url);
         let url = Url::parse(url).map_err(|error| HostError(format!("`{url}` is not a URL: {error}")))?;
         #[expect(
             deprecated,

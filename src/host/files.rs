@@ -10,6 +10,8 @@ use bytes::Bytes;
 use wasm_encoder::{CustomSection, Encode, RawSection};
 use wasmparser::BinaryReader;
 
+use crate::secrets;
+
 const SECTION: &str = "skill-sandbox.files";
 /// Before a path, it names the mark of a withheld file. No guest sees the mark, since it does not start with `/`.
 const WITHHELD: &str = "withheld:";
@@ -107,6 +109,22 @@ impl Files {
             .iter()
             .flat_map(|archive| archive.below(WITHHELD))
             .any(|withheld| path.strip_prefix(withheld).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+    }
+
+    /// Has the secrets of the skill's dotenv files hidden from now on.
+    pub fn learn_secrets(&self) {
+        let mut folders = vec!["/var/task".to_owned()];
+        while let Some(folder) = folders.pop() {
+            for (name, kind) in self.list(&folder) {
+                if kind == Kind::Folder && name != "node_modules" {
+                    folders.push(format!("{folder}/{name}"));
+                } else if secrets::files::is_dotenv(name)
+                    && let Some(content) = self.read(&format!("{folder}/{name}"))
+                {
+                    secrets::learn_dotenv_file(&String::from_utf8_lossy(&content));
+                }
+            }
+        }
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {

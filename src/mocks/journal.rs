@@ -9,6 +9,8 @@ use super::LimitExceeded;
 use super::faults::Effect;
 
 const MAX_LOG_BYTES: usize = 4 << 20;
+/// An entry costs far more than a short line does. So past this many, lines join the entry before them.
+const MAX_SEPARATE_ENTRIES: usize = 10_000;
 const MAX_CALLS: usize = 100_000;
 const MAX_CALL_BYTES: usize = 64 << 20;
 /// One is enough to fail the turn, and a skill that retries would repeat it without end.
@@ -35,6 +37,8 @@ pub struct Effects {
     /// The i18n keys that the skill used.
     pub translated: Vec<String>,
     pub changes: Vec<Change>,
+    /// What the skill sent in credential headers for the first time, which reports must hide.
+    pub credentials: Vec<String>,
 }
 
 /// Something that was put, updated or deleted.
@@ -170,8 +174,14 @@ impl Journal {
     }
 
     fn finish_line(&mut self) {
-        if let Some((stream, line)) = self.unfinished.take() {
-            self.effects.entries.push(Entry::Log { stream, text: String::from_utf8_lossy(&line).into_owned() });
+        let Some((stream, line)) = self.unfinished.take() else { return };
+        let (entries, line) = (&mut self.effects.entries, String::from_utf8_lossy(&line));
+        if entries.len() > MAX_SEPARATE_ENTRIES
+            && let Some(Entry::Log { text, .. }) = entries.last_mut()
+        {
+            text.extend(["\n", &line]);
+        } else {
+            entries.push(Entry::Log { stream, text: line.into_owned() });
         }
     }
 }
@@ -185,6 +195,14 @@ impl Effects {
     }
 
     pub fn log_lines(&self) -> impl Iterator<Item = &str> {
+        self.log_entries().flat_map(|text| text.split('\n'))
+    }
+
+    pub fn log(&self) -> String {
+        Vec::from_iter(self.log_entries()).join("\n")
+    }
+
+    fn log_entries(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Log { text, .. } => Some(text.as_str()),
             Entry::Call(_) => None,

@@ -14,6 +14,7 @@ pub mod services;
 pub mod stubs;
 mod translator;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -31,6 +32,7 @@ use self::persistence::Persistence;
 use self::s3::{Buckets, S3};
 use self::services::{Account, Grants, Services};
 use self::stubs::Stub;
+use crate::layers::Layers;
 use crate::locale::Locale;
 
 /// What a case says about the world. It is cheap to clone, and cases share its parts.
@@ -41,12 +43,12 @@ pub struct Setup {
     pub seed: u64,
     pub i18n: Option<Arc<I18n>>,
     pub tables: Arc<Tables>,
-    /// Other tools never declare tables, so under their formats any table exists.
+    /// Other tools never declare tables, so under their formats any table exists until the project declares one.
     pub any_table: bool,
     pub buckets: Arc<Buckets>,
     pub persistence: Option<Arc<Persistence>>,
     pub account: Arc<Account>,
-    pub stubs: Arc<Vec<Stub>>,
+    pub stubs: Layers<Stub>,
 }
 
 pub struct Mocks {
@@ -58,6 +60,8 @@ pub struct Mocks {
     /// For the current turn. They go before the service APIs and the case's stubs.
     pub turn_stubs: Vec<Stub>,
     pub journal: Journal,
+    /// What the skill has sent in credential headers, in any turn.
+    pub credentials: BTreeSet<String>,
     /// Whose request the skill is handling.
     pub visitor: Visitor,
     services: Services,
@@ -122,7 +126,7 @@ impl Default for Setup {
             buckets: Arc::default(),
             persistence: None,
             account: Arc::default(),
-            stubs: Arc::default(),
+            stubs: Layers::default(),
         }
     }
 }
@@ -148,7 +152,7 @@ impl Mocks {
     pub fn new(setup: Setup) -> Self {
         let clock = Clock::new(setup.now);
         let mut dynamodb = DynamoDb::new(setup.tables.clone(), clock.clone());
-        if setup.any_table {
+        if setup.any_table && setup.tables.is_empty() {
             dynamodb.accept_any_table();
         }
         Self {
@@ -158,6 +162,7 @@ impl Mocks {
             faults: Faults::default(),
             turn_stubs: Vec::new(),
             journal: Journal::default(),
+            credentials: BTreeSet::new(),
             visitor: Visitor::default(),
             picks: setup.random(Stream::Translations),
             instances: 0,

@@ -8,10 +8,13 @@ use super::faults::Effect;
 use super::http::{HttpRequest, HttpResponse};
 use super::journal::{Call, Change, Remark, Service};
 use super::{Delayed, LimitExceeded, Mocks, dynamodb, s3, services, stubs};
+use crate::secrets::names::secrets_of_header;
 
 /// A response, or why the skill gets none.
 pub type Routed = Delayed<Result<HttpResponse, String>>;
 
+/// For one conversation. A skill that signs each call would otherwise add one without end.
+const MAX_CREDENTIALS: usize = 1000;
 const MISDIRECTED: &str = "only AWS's own hosts reach an AWS mock, since Lambda would reach no other; \
                            remove the client's `endpoint`, or the variable that sets it";
 
@@ -25,6 +28,9 @@ impl Mocks {
             return Ok(Delayed { value: Ok(value.into_http()), delay });
         }
         let (service, operation) = self.classify(request);
+        if service == Service::Http {
+            self.note_credentials(request);
+        }
         let mut call = Call::new(service, operation, request.url.to_string());
         call.url = Some(request.url.to_string());
         call.body = String::from_utf8_lossy(&request.body).into_owned();
@@ -79,6 +85,15 @@ impl Mocks {
         Ok(Delayed { value: answer, delay: delay_of(fault) })
     }
 
+    /// A skill that logs its request, as many do when it fails, logs these too.
+    fn note_credentials(&mut self, request: &HttpRequest) {
+        for credential in request.headers.iter().flat_map(|(name, value)| secrets_of_header(name, value)) {
+            if self.credentials.len() < MAX_CREDENTIALS && self.credentials.insert(credential.clone()) {
+                self.journal.effects_mut().credentials.push(credential);
+            }
+        }
+    }
+
     fn classify<'a>(&self, request: &'a HttpRequest) -> (Service, &'a str) {
         let known = if s3::is_endpoint(&request.url) {
             s3::operation_of(request).map(|operation| (Service::S3, operation))
@@ -91,7 +106,7 @@ impl Mocks {
     }
 
     fn answer(&mut self, request: &HttpRequest, call: &mut Call) -> Routed {
-        if let Some(routed) = stubbed(&self.turn_stubs, request) {
+        if let Some(routed) = stubbed(self.turn_stubs.iter(), request) {
             return routed;
         }
         // As with an endpoint that is left over from local development.
@@ -105,7 +120,7 @@ impl Mocks {
         if let Some(response) = mocked {
             return Delayed::at_once(Ok(response));
         }
-        if let Some(routed) = stubbed(&self.setup.stubs, request) {
+        if let Some(routed) = stubbed(self.setup.stubs.iter(), request) {
             return routed;
         }
         let message = format!("nothing answers {} {}", request.method, request.url);
@@ -157,8 +172,8 @@ impl Mocks {
     }
 }
 
-fn stubbed(stubs: &[stubs::Stub], request: &HttpRequest) -> Option<Routed> {
-    let stub = stubs.iter().find(|stub| stub.answers(request))?;
+fn stubbed<'a>(mut stubs: impl Iterator<Item = &'a stubs::Stub>, request: &HttpRequest) -> Option<Routed> {
+    let stub = stubs.find(|stub| stub.answers(request))?;
     Some(Delayed { value: Ok(HttpResponse::clone(&stub.response)), delay: stub.delay })
 }
 

@@ -14,7 +14,7 @@ pub struct Stub {
     /// In upper case. `None` for any method.
     pub method: Option<String>,
     pub url: UrlPattern,
-    /// Shared, since each case that adds a stub copies those that it inherits.
+    /// Shared, since a turn's stubs are copied each time that it is taken.
     pub response: Arc<HttpResponse>,
     pub delay: Duration,
 }

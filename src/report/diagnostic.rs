@@ -1,11 +1,13 @@
 //! A message with a caret under the place that it is about.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::text::{self, inert};
+use crate::secrets;
 use crate::source::{Mistake, Place};
 
 /// A longer line is generated, and showing it helps nobody.
@@ -46,6 +48,7 @@ pub fn render(severity: Severity, message: &str, place: Option<&Place>) -> Strin
 /// Text from a response, with a caret under a part of it.
 pub fn excerpt(text: &str, within: Range<usize>) -> String {
     let within = text.floor_char_boundary(within.start)..text.floor_char_boundary(within.end.max(within.start));
+    let (text, within) = rewritten(text, within, secrets::hide);
     let (start, end) =
         (text.floor_char_boundary(within.start.saturating_sub(50)), text.floor_char_boundary(within.start + 70));
     let (line, within) = inert_with_range(&text[start..end], within.start - start..within.end.min(end) - start);
@@ -67,6 +70,11 @@ pub fn hint(into: &mut String, hint: &str) {
 }
 
 pub fn mistakes(mistakes: &[Mistake]) -> String {
+    // A file with a mistake may not have been read as far as its secrets.
+    for place in mistakes.iter().take(MAX_MISTAKES).filter_map(|mistake| mistake.place.as_ref()) {
+        let line = Some(place.first_line().0).filter(|line| line.len() <= MAX_LINE_BYTES).unwrap_or_default();
+        secrets::names::secrets_of_settings_line(line).iter().for_each(|secret| secrets::learn(secret));
+    }
     let mut rendered = String::new();
     for mistake in mistakes.iter().take(MAX_MISTAKES) {
         rendered += &render(Severity::Error, &mistake.message, mistake.place.as_ref());
@@ -94,6 +102,12 @@ fn quote<'a>(into: &mut String, lines: impl Iterator<Item = &'a str>) {
 }
 
 fn inert_with_range(line: &str, within: Range<usize>) -> (String, Range<usize>) {
-    let [before, inside, after] = [&line[..within.start], &line[within.clone()], &line[within.end..]].map(inert);
-    (format!("{before}{inside}{after}"), before.len()..before.len() + inside.len())
+    rewritten(line, within, inert)
+}
+
+/// A text is rewritten whole, since pieces that are harmless apart need not be so together. The range moves with it.
+fn rewritten(text: &str, within: Range<usize>, rewrite: fn(&str) -> Cow<'_, str>) -> (String, Range<usize>) {
+    let whole = rewrite(text).into_owned();
+    let [start, end] = [within.start, within.end].map(|at| whole.floor_char_boundary(rewrite(&text[..at]).len()));
+    (whole, start..end.max(start))
 }

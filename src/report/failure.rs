@@ -38,7 +38,7 @@ pub fn render(case: &Case, verdict: &Verdict, rerun: &Rerun) -> String {
         .for_each(|(turn, found)| rendered += &mismatch(Severity::Warning, *turn, found));
     rendered += &conversation(&verdict.transcript);
     let _ = writeln!(rendered, "\nrerun: {}", inert(&rerun.command(case)));
-    secrets::hide(rendered, &case.given)
+    rendered
 }
 
 /// The first line of a mismatch.
@@ -134,7 +134,11 @@ pub fn describe_call(call: &Call) -> String {
 }
 
 fn diff(into: &mut String, expected: &str, actual: &str) {
-    let (expected, actual) = (format!("{expected}\n"), format!("{actual}\n"));
+    let was_different = expected != actual;
+    let [expected, actual] = [expected, actual].map(|text| format!("{}\n", secrets::hide(text)));
+    if was_different && expected == actual {
+        *into += "   (they differ in a value that is hidden)\n";
+    }
     let diff = TextDiff::from_lines(&expected, &actual);
     for change in
         diff.grouped_ops(3).iter().flatten().flat_map(|operation| diff.iter_inline_changes_deadline(operation, None))

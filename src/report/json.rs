@@ -15,7 +15,6 @@ use crate::host::Failure;
 use crate::locale::Locale;
 use crate::mocks::journal::Entry;
 use crate::run::{Event, Summary, Verdict};
-use crate::secrets;
 use crate::transcript::{Exchange, TurnRecord};
 
 const FORMAT_VERSION: u32 = 1;
@@ -79,7 +78,7 @@ pub fn case_json(case: &Case, verdict: Option<&Verdict>) -> String {
         warnings: warnings.iter().map(mismatch).collect(),
         turns: transcript.iter().map(turn).collect(),
     };
-    secrets::hide(serde_json::to_string(&json).expect("a verdict holds only JSON"), &case.given)
+    text::inert_json(serde_json::to_string(&json).expect("a verdict holds only JSON"))
 }
 
 pub fn status(verdict: Option<&Verdict>) -> &'static str {

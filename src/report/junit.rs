@@ -12,7 +12,6 @@ use super::{Reporter, cannot_write};
 use crate::atomic::Spool;
 use crate::case::Case;
 use crate::run::{Event, Verdict};
-use crate::secrets;
 
 pub struct JunitReport {
     path: PathBuf,
@@ -35,7 +34,7 @@ impl JunitReport {
         let Some((turn, first)) = verdict.mismatches.first() else { return TestCaseStatus::success() };
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status
-            .set_message(&*inert(&secrets::hide(failure::headline(*turn, first), &case.given)))
+            .set_message(&*inert(&failure::headline(*turn, first)))
             .set_type(first.rule.map_or("mismatch", |rule| rule.name()))
             .set_description(anstream::adapter::strip_str(&failure::render(case, verdict, &self.rerun)).to_string());
         status
@@ -48,7 +47,7 @@ impl JunitReport {
         test.extra
             .extend([("file".into(), file.as_str().into()), ("line".into(), case.place.line().to_string().into())]);
         if !warnings.is_empty() {
-            test.set_system_out(secrets::hide(warnings, &case.given));
+            test.set_system_out(warnings);
         }
         if self.suites.last().is_none_or(|suite| suite.name.as_str() != file) {
             self.suites.push(TestSuite::new(file));

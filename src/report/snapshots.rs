@@ -1,7 +1,8 @@
 //! `--update-snapshots`: the only writer of snapshot files.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use serde_json::{Map, Value};
@@ -14,27 +15,57 @@ use crate::run::Event;
 
 /// A case that was not selected, or that failed, keeps what it had. One that is gone from its file loses it.
 pub struct SnapshotWriter {
+    /// By case file.
     files: BTreeMap<PathBuf, File>,
+    keeps_other_locales: bool,
 }
 
 #[derive(Default)]
 struct File {
-    stored: Map<String, Value>,
-    /// The keys of the case file's cases, in order.
-    keys: Vec<String>,
+    /// The keys of the case file's cases, in order, each with its plain key.
+    keys: Vec<(String, String)>,
     taken: Map<String, Value>,
 }
 
 impl SnapshotWriter {
-    /// `cases` is the whole suite, selected or not.
-    pub fn new(cases: &[Case]) -> Self {
-        let mut files = BTreeMap::new();
+    /// `cases` is the whole suite, selected or not. Under `--config`, other settings may give it other locales.
+    pub fn new(cases: &[Case], keeps_other_locales: bool) -> Self {
+        let mut files = BTreeMap::<_, File>::new();
         for case in cases {
-            let new =
-                || File { stored: case.snapshots.stored.as_deref().cloned().unwrap_or_default(), ..File::default() };
-            files.entry(case.place.source.path.clone()).or_insert_with(new).keys.push(Snapshots::key(case));
+            let file = files.entry(case.place.source.path.clone()).or_default();
+            file.keys.push((Snapshots::key(case), Snapshots::plain_key(case)));
         }
-        Self { files }
+        Self { files, keeps_other_locales }
+    }
+
+    /// Another run may have written since this one began, so the file is read again, under a lock.
+    fn write(&self, case_file: &Path, file: &File) -> io::Result<()> {
+        // The snapshot file is replaced at each write, and a lock on it would go with it.
+        let lock = fs::File::open(case_file)?;
+        lock.lock()?;
+        let unreadable = |_| io::Error::other("it has changed, and can no longer be read");
+        let stored = Snapshots::load(case_file, true).map_err(unreadable)?.stored;
+        let stored = stored.map(Arc::unwrap_or_clone).unwrap_or_default();
+        let mut current = Map::new();
+        for (key, plain_key) in &file.keys {
+            let turns = file.taken.get(key).or(stored.get(key)).or(stored.get(plain_key));
+            current.extend(turns.map(|turns| (key.clone(), turns.clone())));
+        }
+        if self.keeps_other_locales {
+            let names: HashSet<&str> = file.keys.iter().map(|(key, _)| Snapshots::name_in(key)).collect();
+            for (key, turns) in stored.iter().filter(|(key, _)| names.contains(Snapshots::name_in(key))) {
+                current.entry(key).or_insert_with(|| turns.clone());
+            }
+        }
+        current.retain(|_, turns| turns.as_object().is_none_or(|turns| !turns.is_empty()));
+        let path = Snapshots::path(case_file);
+        if current == stored {
+            Ok(())
+        } else if current.is_empty() {
+            fs::remove_file(path)
+        } else {
+            atomic::write(&path, Snapshots::file_text(current).as_bytes())
+        }
     }
 }
 
@@ -49,31 +80,14 @@ impl Reporter for SnapshotWriter {
                 if let Some(file) = self.files.get_mut(&case.place.source.path) {
                     file.taken.insert(Snapshots::key(case), taken.collect());
                 }
-                Ok(())
             }
             Event::Ended(_) => {
-                self.files.iter().filter(|(_, file)| !file.taken.is_empty()).try_for_each(|(case_file, file)| {
-                    let path = Snapshots::path(case_file);
-                    file.write(&path).map_err(cannot_write(&path))
-                })
+                for (case_file, file) in self.files.iter().filter(|(_, file)| !file.taken.is_empty()) {
+                    self.write(case_file, file).map_err(cannot_write(&Snapshots::path(case_file)))?;
+                }
             }
-            _ => Ok(()),
+            _ => {}
         }
-    }
-}
-
-impl File {
-    fn write(&self, path: &std::path::Path) -> io::Result<()> {
-        let current = self
-            .keys
-            .iter()
-            .filter_map(|key| Some((key.clone(), self.taken.get(key).or(self.stored.get(key))?.clone())));
-        let current: Map<String, Value> =
-            current.filter(|(_, turns)| turns.as_object().is_none_or(|turns| !turns.is_empty())).collect();
-        match current {
-            _ if current == self.stored => Ok(()),
-            _ if current.is_empty() => fs::remove_file(path),
-            _ => atomic::write(path, Snapshots::file_text(current).as_bytes()),
-        }
+        Ok(())
     }
 }

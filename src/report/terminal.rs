@@ -15,7 +15,6 @@ use super::{Reporter, annotation};
 use crate::alexa::rules::Rule;
 use crate::case::Case;
 use crate::run::{Event, Summary, Verdict};
-use crate::secrets;
 
 /// A write for each case would take as long as the case.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(100);
@@ -81,8 +80,7 @@ impl Terminal {
                 let sides = [("expected", &mismatch.expected), ("actual", &mismatch.actual)]
                     .into_iter()
                     .filter_map(|(side, text)| Some(format!("\n{side}: {}", text.as_ref()?)));
-                let message =
-                    secrets::hide(failure::headline(*turn, mismatch) + &String::from_iter(sides), &case.given);
+                let message = failure::headline(*turn, mismatch) + &String::from_iter(sides);
                 self.pending +=
                     &annotation::error(&format!("{} [{}]", case.name, case.locale), &message, Some(&mismatch.place));
             }
@@ -99,7 +97,7 @@ impl Terminal {
             match rendered.filter(|rendered| !warned.shown.contains(rendered)) {
                 Some(rendered) => {
                     warned.shown.push(rendered.clone());
-                    self.block(&secrets::hide(rendered, &case.given));
+                    self.block(&rendered);
                 }
                 None => warned.not_shown += 1,
             }

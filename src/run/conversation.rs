@@ -49,7 +49,7 @@ impl<'a> Conversation<'a> {
             ),
             instance: skill.start(Launch {
                 mocks: mocks.clone(),
-                environment: given.environment().clone(),
+                environment: given.environment(),
                 limits: given.limits,
             }),
             scripts: Scripts::new(given.clone(), clock, locale),

@@ -119,7 +119,7 @@ fn play_case(conversation: &mut Conversation, case: &Case) -> Result<Verdict, Ho
                 .filter(|record| record.failure().is_none() || verdict.mismatches.is_empty());
             verdict.mismatches.extend(
                 record
-                    .and_then(|record| snapshot::compare(case, taken + 1, record))
+                    .and_then(|record| snapshot::compare(case, taken + 1, record, conversation.mocks()))
                     .map(|mismatch| (taken + 1, mismatch)),
             );
             if !verdict.passed() {

@@ -64,6 +64,18 @@ fn dynamodb_answers_over_http_too() {
 }
 
 #[test]
+fn an_index_holds_only_its_projection_and_an_arn_has_a_real_region() {
+    let index = "{ ByTeam: { partitionKey: team, projection: [best] } }";
+    act(
+        &format!("{{ dynamodb: {{ Log: {{ indexes: {index}, items: [{{ id: a, team: red, best: 1, note: x }}] }} }} }}"),
+        "{ dynamodb: [Scan, { TableName: Log, IndexName: ByTeam }] }, { dynamodb: [DescribeTable, { TableName: Log }] }",
+        "hasAttributes: { results: [{ Items: [{ best: { N: '1' }, note: { $exists: false } }] }, \
+                                    { Table: { TableArn: { $contains: ':us-east-1:' } } }] }",
+    )
+    .passes(1);
+}
+
+#[test]
 fn a_call_for_dynamodb_to_another_host_fails_the_case() {
     act(
         "{ dynamodb: { Log: { items: [{ id: a }] } } }",

@@ -147,7 +147,8 @@ fn output_that_cannot_be_written_is_no_success() {
 fn a_killed_run_leaves_the_earlier_report_whole() {
     let slow = "  - turns: [{ intent: Go, envelope: { probe: { do: [{ loop: 1 }] } } }]\n";
     let folder = with_probe(&format!("given: {{ limits: {{ time: 200ms }} }}\ncases:\n{}", slow.repeat(200)));
-    folder.write("out/report.json", "earlier");
+    let earlier = r#"{"report":"skill-sandbox","version":1,"cases":[]}"#;
+    folder.write("out/report.json", earlier);
     let mut child = folder
         .command(&["test", "skill.wasm", "cases", "--json", "out/report.json"])
         .stdout(Stdio::piped())
@@ -156,7 +157,7 @@ fn a_killed_run_leaves_the_earlier_report_whole() {
     std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
     child.kill().unwrap();
     assert!(!child.wait().unwrap().success());
-    assert_eq!(folder.read("out/report.json"), "earlier");
+    assert_eq!(folder.read("out/report.json"), earlier);
     assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 1);
 }
 

@@ -79,7 +79,7 @@ pub enum Level {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Levels {
     chosen: [Option<Level>; Rule::ALL.len()],
-    /// A rule whose level nobody chose at most warns.
+    /// A rule that [depends on the surroundings](Rule::depends_on_surroundings) only warns, unless its level was chosen.
     pub is_lenient: bool,
     /// Speech is the response's own text, and not what the user hears.
     pub is_verbatim: bool,
@@ -147,6 +147,13 @@ pub fn check(answered: &Answered) -> Vec<Violation> {
     found
 }
 
+impl Rule {
+    /// Whether it needs the device, the state of a dialog or the model, which other test tools make up or lack.
+    fn depends_on_surroundings(self) -> bool {
+        matches!(self, Self::DirectiveDevice | Self::DirectiveRequest | Self::DialogSlot)
+    }
+}
+
 impl Level {
     pub const ALL: [Self; 3] = [Self::Error, Self::Warn, Self::Off];
 
@@ -161,11 +168,8 @@ impl Level {
 
 impl Levels {
     pub fn of(&self, rule: Rule) -> Level {
-        self.chosen[rule as usize].unwrap_or(rule.default_level().min(if self.is_lenient {
-            Level::Warn
-        } else {
-            Level::Error
-        }))
+        let is_excused = self.is_lenient && rule.depends_on_surroundings();
+        self.chosen[rule as usize].unwrap_or(if is_excused { Level::Warn } else { rule.default_level() })
     }
 
     pub fn set(&mut self, levels: &[(Rule, Level)]) {

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use self::plan::Plan;
 use super::exit::{Exit, Stop};
 use super::skill::SettingsArgs;
-use crate::atomic;
+use crate::atomic::Batch;
 use crate::case::library::{Flags, HostVariable, Library};
 use crate::case::resources::has_extension;
 use crate::case::suite;
 use crate::report::text::inert;
+use crate::secrets;
 
 const PROGRAMS: [&str; 8] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"];
 
@@ -57,15 +58,17 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         "`--inline-variables` allows it; give any secret a stand-in value first",
     )?;
     let files = Plan::new(&library, &args.paths, &args.output)?.files(&suite)?;
+    let holding_secrets = files.iter().filter(|(_, text)| !args.inline_variables && secrets::is_in(text));
     refuse(
-        files.keys().filter(|path| path.symlink_metadata().is_ok()).map(|path| quoted(path)),
-        "already exists",
-        "remove it, or choose another folder",
+        holding_secrets.map(|(path, _)| quoted(path)),
+        "would hold a secret, such as the access token",
+        "move it to `skill-sandbox.yaml`, or allow it with `--inline-variables`",
     )?;
+    let batch = Batch { folder: &args.output, files: &files };
+    refuse(batch.obstacles().map(quoted), "already exists", "remove it, or choose another folder")?;
+    batch.create()?;
     let mut report = String::new();
-    for (path, content) in &files {
-        atomic::create(path, content.as_bytes())
-            .map_err(|error| Stop::usage(format!("cannot write `{}`: {error}", path.display())))?;
+    for path in files.keys() {
         let _ = writeln!(report, "wrote {}", inert(&path.to_string_lossy()));
     }
     let count = suite.translations.len();

@@ -120,7 +120,11 @@ impl<'a> Plan<'a> {
             let text = match wanted {
                 Some(file) => {
                     let (source, root) = self.library.document(file)?;
-                    relocate::settings_file(&source, &root, folder)
+                    if root.get("given").is_some_and(relocate::holds_secret) {
+                        write::yaml(&Node::map(root.span, [("given", relocate::extending(file, folder))]))
+                    } else {
+                        relocate::settings_file(&source, &root, folder)
+                    }
                 }
                 None => "given: {}\n".to_owned(),
             };

@@ -17,7 +17,6 @@ use crate::case::units;
 use crate::explore::{self, Options};
 use crate::locale::Locale;
 use crate::report::failure::Rerun;
-use crate::secrets;
 
 pub const DEFAULT_DEPTH: u16 = 30;
 const DEFAULT_FOLDER: &str = "explored";
@@ -92,8 +91,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     // A written case carries its settings, and needs only to find the handler.
     let flags = args.skill.handler.iter().flat_map(|handler| ["--handler".into(), handler.clone()]).collect();
     let rerun = Rerun { flags, ..args.skill.rerun() };
-    let given = &exploration.settings.original;
-    let tell = |text: String| anstream::stdout().write_all(secrets::hide(text, given).as_bytes());
+    let tell = |text: String| anstream::stdout().write_all(text.as_bytes());
     let mut found = 0;
     for finding in &exploration.tally.findings {
         let written = exploration.write_finding(finding, &folder)?;

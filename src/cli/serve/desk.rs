@@ -128,9 +128,7 @@ impl<'a> Desk<'a> {
     fn endpoint(&mut self, envelope: &RawValue) -> Result<Answer, Refusal> {
         let taken = self.send(envelope, "endpoint")?;
         Ok(match smapi::unseen_failure(&taken) {
-            Some(reason) => {
-                answer::text(StatusCode::INTERNAL_SERVER_ERROR, secrets::hide(reason, &self.talk.stage.given))
-            }
+            Some(reason) => answer::text(StatusCode::INTERNAL_SERVER_ERROR, secrets::hide(&reason).into_owned()),
             None => answer::json(taken.record.response().unwrap_or_default().to_string()),
         })
     }
@@ -141,7 +139,7 @@ impl<'a> Desk<'a> {
             return Err(Refusal::bad_request(format!("`endpointRegion` is one of {}", regions.join(", "))));
         }
         let (stage, taken) = (self.talk.stage, self.send(request.skill_request.body, "invocation")?);
-        Ok(answer::json(secrets::hide(smapi::invocation(&taken, stage).to_string(), &stage.given)))
+        Ok(answer::json(secrets::hide_in_json(smapi::invocation(&taken, stage).to_string())))
     }
 
     /// It is finished when it is first answered, so a client that polls never sleeps.
@@ -164,7 +162,7 @@ impl<'a> Desk<'a> {
         let taken = self.talk.take(turn);
         let (taken, id) = (self.report(taken, "simulation")?, self.results.next_id());
         let result = smapi::simulation(&id, &taken, version, stage).to_string();
-        let result = Bytes::from(secrets::hide(result, &stage.given).into_boxed_str().into_boxed_bytes());
+        let result = Bytes::from(secrets::hide_in_json(result).into_boxed_str().into_boxed_bytes());
         let mut answer = answer::json(result.clone());
         answer.headers_mut().extend(HeaderValue::try_from(format!("{path}/{id}")).ok().map(|path| (LOCATION, path)));
         self.results.keep(id, result);
@@ -181,12 +179,11 @@ impl<'a> Desk<'a> {
     fn report(&self, taken: Result<Taken, HostError>, way: &str) -> Result<Taken, Refusal> {
         self.log.count(taken.as_ref().map_or(Exit::NoSkill, Taken::exit));
         let taken = taken.map_err(|error| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, error.0))?;
-        let (record, given) = (&taken.record, &self.talk.stage.given);
+        let record = &taken.record;
         let speech = record.outcome.speech.clone().or_else(|| Reply(record.response()?).speech());
         let heard = speech.as_ref().map_or_else(|| "(no speech)".to_owned(), show::heard);
-        let [said, heard] = [record.label(), heard]
-            .map(|text| inert(&shortened(&secrets::hide(text, given), LINE_CHARACTERS)).into_owned());
-        self.log.write(format!("{:>4}  {way:<10}  {said}  {heard}\n{}", taken.number, show::notes(&taken, given)));
+        let [said, heard] = [record.label(), heard].map(|text| inert(&shortened(&text, LINE_CHARACTERS)).into_owned());
+        self.log.write(format!("{:>4}  {way:<10}  {said}  {heard}\n{}", taken.number, show::notes(&taken)));
         Ok(taken)
     }
 }

@@ -32,7 +32,10 @@ impl<'a> Chat<'a> {
             Command::Take(input) => self.take(input, place)?,
             Command::State(part) => self.output.aside(&state::describe(&self.talk, &self.outcome, part))?,
             Command::Output(detail) => self.output.detail = detail,
-            Command::Save(path, overwrite) => self.output.aside(&self.recording.save(&path, overwrite, stage)?)?,
+            Command::Save(path, overwrite) => {
+                self.output.check_apart_from(&path)?;
+                self.output.aside(&self.recording.save(&path, overwrite, stage)?)?;
+            }
             Command::Reset => (self.talk, (self.recording, self.outcome)) = (Talk::new(stage), Default::default()),
             Command::Help => self.output.aside(&command::help())?,
             Command::Quit => return Ok(ControlFlow::Break(())),
@@ -55,7 +58,7 @@ impl<'a> Chat<'a> {
             self.exit = Exit::Failed;
         }
         if !is_slip {
-            self.recording.add(&taken, &stage.given);
+            self.recording.add(&taken);
             self.outcome = taken.record.outcome;
         }
         Ok(())

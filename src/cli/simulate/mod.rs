@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use self::chat::Chat;
 use self::command::Line;
+pub use self::output::PROMPT;
 use self::output::{Detail, Output};
 use super::exit::{Exit, Stop};
 use super::talk::TalkArgs;

@@ -3,17 +3,16 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::alexa::Input;
 use crate::alexa::reply::{self, Reply};
 use crate::alexa::request_types::has_session;
 use crate::atomic::Spool;
+use crate::case::relocate::real;
 use crate::cli::exit::Stop;
+use crate::cli::outputs::{self, Kind};
 use crate::cli::talk::smapi::{self, Version};
 use crate::cli::talk::{Stage, Taken, show};
 use crate::report::text::{FAINT, GOOD, envelope_without_secrets, inert};
-use crate::secrets;
 use crate::transcript::TurnRecord;
 
 pub const PROMPT: &str = "You   > ";
@@ -38,39 +37,54 @@ pub struct Output {
 
 impl Output {
     pub fn new(detail: Detail, file: Option<&Path>, is_interactive: bool) -> Result<Self, Stop> {
-        let open = |path: &Path| Spool::create(path).map(|spool| (spool, path.to_owned())).map_err(cannot_write(path));
+        let kind = if detail == Detail::Response { Kind::Responses } else { Kind::Transcript };
+        let open = |path: &Path| {
+            outputs::check(&[(kind, path)], &[])?;
+            Ok::<_, Stop>((Spool::create(path).map_err(cannot_write(path))?, path.to_owned()))
+        };
         Ok(Self { detail, is_interactive, copy: file.map(open).transpose()? })
     }
 
     pub fn turn(&mut self, taken: &Taken, stage: &Stage) -> io::Result<()> {
         let exchanges = taken.record.exchanges.iter();
-        let json = |value: &Value| show::json(value, &stage.given);
         let text = match self.detail {
             Detail::Speech => {
-                let said = secrets::hide(format!("{PROMPT}{}\n", inert(&said(&taken.record))), &stage.given);
+                let said = format!("{PROMPT}{}\n", inert(&said(&taken.record)));
                 let is_on_screen = self.is_interactive && io::stdout().is_terminal();
                 if is_on_screen {
                     self.keep(&said)?
                 } else {
                     self.print(&said)?
                 };
-                secrets::hide(answer(&taken.record), &stage.given)
+                answer(&taken.record)
             }
             Detail::Request => {
-                exchanges.map(|exchange| json(&envelope_without_secrets(exchange.request_value()))).collect()
+                exchanges.map(|exchange| show::json(&envelope_without_secrets(exchange.request_value()))).collect()
             }
             Detail::Response => {
-                exchanges.map(|exchange| json(exchange.response.as_deref().unwrap_or_default())).collect()
+                exchanges.map(|exchange| show::json(exchange.response.as_deref().unwrap_or_default())).collect()
             }
-            Detail::Result => json(&smapi::simulation(&smapi::simulation_id(taken.number), taken, Version::V2, stage)),
+            Detail::Result => {
+                show::json(&smapi::simulation(&smapi::simulation_id(taken.number), taken, Version::V2, stage))
+            }
         };
         self.print(&text)?;
-        anstream::stderr().write_all(show::notes(taken, &stage.given).as_bytes())
+        anstream::stderr().write_all(show::notes(taken).as_bytes())
     }
 
     /// A command's answer, which must not get between lines of JSON.
     pub fn aside(&mut self, text: &str) -> io::Result<()> {
         if self.detail == Detail::Speech { self.print(text) } else { anstream::stderr().write_all(text.as_bytes()) }
+    }
+
+    /// Refuses a further output, such as a saved case, that the copy would replace at the end.
+    pub fn check_apart_from(&self, other: &Path) -> Result<(), Stop> {
+        match &self.copy {
+            Some((_, path)) if real(path) == real(other) => {
+                Err(Stop::usage(format!("cannot write `{}`: `--write` goes there", other.display())))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn finish(self) -> Result<(), Stop> {

@@ -13,13 +13,12 @@ use crate::alexa::reply::{self, Reply};
 use crate::alexa::speech::{Speech, holds_tag};
 use crate::alexa::{Asked, Input};
 use crate::case::library::{Flags, Library};
-use crate::case::{Given, suite, write};
+use crate::case::{suite, write};
 use crate::cli::exit::{Exit, Stop};
 use crate::cli::talk::{Stage, Taken};
 use crate::document::Node;
 use crate::report::failure;
 use crate::report::text::inert;
-use crate::secrets;
 use crate::source::Span;
 use crate::transcript::TurnRecord;
 use crate::{atomic, run};
@@ -35,19 +34,17 @@ pub struct Recording {
 }
 
 impl Recording {
-    pub fn add(&mut self, taken: &Taken, given: &Given) {
+    pub fn add(&mut self, taken: &Taken) {
         if self.bytes > MAX_BYTES {
             return;
         }
         let mut turn = write::turn(&taken.record.turn);
         if taken.exit() == Exit::Success {
-            let is_public =
-                |value: &Value| secrets::hide(value.to_string(), given).as_str() == value.to_string().as_str();
-            turn.extend(expectations(&taken.record).into_iter().filter(|(_, value)| is_public(value)));
+            turn.extend(expectations(&taken.record));
         } else {
             self.first_failure.get_or_insert(self.turns.len() + 1);
         }
-        let turn = Value::from(turn);
+        let turn = Value::from(write::without_secrets(turn));
         self.bytes += turn.to_string().len();
         self.turns.push(turn);
     }
@@ -77,7 +74,7 @@ impl Recording {
         let mut trial = tempfile::Builder::new().suffix(".yaml").tempfile_in(&folder).map_err(cannot_write(path))?;
         trial.write_all(text.as_bytes()).map_err(cannot_write(path))?;
         if let Some(reason) = self.objection(trial.path(), &library, stage)? {
-            return Err(refuse(&secrets::hide(reason, &stage.given)));
+            return Err(refuse(&reason));
         }
         let written = match overwrite {
             Overwrite::Allowed => atomic::write(path, text.as_bytes()),

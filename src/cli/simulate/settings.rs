@@ -20,11 +20,17 @@ pub fn needed(stage: &Stage, library: &Library, folder: &Path) -> Result<Node, S
     if let Some(file) = file.filter(|file| library.settings_file(folder).is_none_or(|other| real(&other) != *file)) {
         let (source, root) = stage.library.document(&file)?;
         if let Some(given) = root.get("given") {
-            settings = relocate::given(given, &source.resolve(""), folder).without(&["locales"]);
+            settings = if relocate::holds_secret(given) {
+                relocate::extending(&file, folder)
+            } else {
+                relocate::given(given, &source.resolve(""), folder).without(&["locales"])
+            };
         }
     }
+    // What a flag overrides in the extended file cannot be seen here.
+    let is_extending = settings.get("extends").is_some();
     let mut set = |key: &str, value: Value, differs: bool| {
-        if differs || settings.get(key).is_some() {
+        if differs || is_extending || settings.get(key).is_some() {
             settings = settings.with(key, Node::from_value(Span::default(), &value));
         }
     };

@@ -8,7 +8,6 @@ use crate::alexa::Outcome;
 use crate::cli::talk::Talk;
 use crate::mocks::Mocks;
 use crate::report::text::{FAINT, inert, shortened};
-use crate::secrets;
 
 const SHOWN_ROWS: usize = 50;
 const ROW_CHARACTERS: usize = 2000;
@@ -50,7 +49,7 @@ pub fn describe(talk: &Talk, outcome: &Outcome, part: Option<Part>) -> String {
         rows.push(("stored", "unknown, as an endpoint is outside the sandbox".into()));
     }
     let line = |(kind, text): (&str, String)| {
-        format!("{FAINT}{kind:<7}{FAINT:#} {}\n", inert(&shortened(&secrets::hide(text, given), ROW_CHARACTERS)))
+        format!("{FAINT}{kind:<7}{FAINT:#} {}\n", inert(&shortened(&text, ROW_CHARACTERS)))
     };
     rows.into_iter().map(line).collect()
 }

@@ -25,6 +25,7 @@ use crate::locale::Locale;
 use crate::mocks::SharedMocks;
 use crate::report::diagnostic::{self, Severity};
 use crate::run::{Conversation, Verdict};
+use crate::secrets;
 use crate::source::{Mistake, Place};
 use crate::transcript::TurnRecord;
 
@@ -225,6 +226,7 @@ impl<'a> Talk<'a> {
 
     fn count(&mut self, record: TurnRecord, findings: Findings, started: Instant) -> Taken {
         self.turns += 1;
+        secrets::learn_from(std::slice::from_ref(&record));
         let duration = match record.input() {
             _ if !self.stage.skill.is_sandboxed() => started.elapsed(),
             // Here the time passes between the requests, not in them.

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::{Loaded, comma_list, text, unquoted};
 use crate::case::library::Library;
 use crate::document::{self, Kind, Node, Reader};
+use crate::secrets;
 use crate::source::{Mistake, Place, Source, Span};
 use crate::suggest;
 
@@ -248,6 +249,7 @@ fn expanded(node: &Node, variable: &mut impl FnMut(&str, Span) -> String) -> Nod
 }
 
 fn dotenv(source: &Arc<Source>) -> IndexMap<String, (String, Place)> {
+    secrets::names::secrets_of_dotenv_file(&source.text).iter().for_each(|secret| secrets::learn(secret));
     let variable = |(line, number): (&str, usize)| {
         let (name, value) = Some(line.trim()).filter(|line| !line.starts_with('#'))?.split_once('=')?;
         let value = value.trim();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::subject::{Native, Shape, Subject};
 use super::text;
-use crate::case::matcher;
+use crate::case::pattern;
 use crate::document::Node;
 use crate::source::Span;
 
@@ -100,7 +100,7 @@ impl Pattern {
             (Self::Literal(part), _) if !part.contains(',') => Some(contains(span, part, subject)),
             (Self::Regex { source, flags, is_portable: true }, Shape::Text) => {
                 let source = if flags.is_empty() { source.clone() } else { format!("(?{flags}){source}") };
-                (!source.trim().is_empty() && matcher::regex(&source).is_ok())
+                (!source.trim().is_empty() && pattern::Pattern::new(&source).is_ok())
                     .then(|| Node::map(span, [("$regex", text(span, &source))]))
             }
             _ => None,

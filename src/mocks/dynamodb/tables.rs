@@ -35,12 +35,13 @@ pub enum KeyKind {
     Binary,
 }
 
-/// Every index projects all attributes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IndexSpec {
     /// `None`: a local index.
     pub partition_key: Option<KeySpec>,
     pub sort_key: Option<KeySpec>,
+    /// The attributes that it holds beside the keys. `None`: all of them.
+    pub projection: Option<Vec<String>>,
 }
 
 /// Finds, without starting the engine, what would keep this table from being created and seeded.
@@ -114,7 +115,12 @@ impl TableSpec {
         });
         let describe = |(name, index): (&String, &IndexSpec)| {
             let keys = schema(&index.partition_key, &index.sort_key);
-            json!({"IndexName": name, "KeySchema": keys, "Projection": {"ProjectionType": "ALL"}})
+            let projection = match index.projection.as_deref() {
+                None => json!({"ProjectionType": "ALL"}),
+                Some([]) => json!({"ProjectionType": "KEYS_ONLY"}),
+                Some(names) => json!({"ProjectionType": "INCLUDE", "NonKeyAttributes": names}),
+            };
+            json!({"IndexName": name, "KeySchema": keys, "Projection": projection})
         };
         let (global, local): (Vec<_>, _) = self.indexes.iter().partition(|(_, index)| index.partition_key.is_some());
         for (field, indexes) in [("GlobalSecondaryIndexes", global), ("LocalSecondaryIndexes", local)] {

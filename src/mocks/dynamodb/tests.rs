@@ -99,8 +99,9 @@ fn a_binary_key_is_declared_and_read_as_base64() {
 fn declared_indexes_can_be_queried() {
     let mut spec =
         table(key("ts"), json!([{"id": "a", "ts": 1, "team": "x", "n": 5}, {"id": "a", "ts": 2, "team": "x", "n": 3}]));
-    spec.indexes.insert("ByTeam".into(), IndexSpec { partition_key: key("team"), sort_key: key("n") });
-    spec.indexes.insert("ByN".into(), IndexSpec { partition_key: None, sort_key: key("n") });
+    spec.indexes
+        .insert("ByTeam".into(), IndexSpec { partition_key: key("team"), sort_key: key("n"), projection: None });
+    spec.indexes.insert("ByN".into(), IndexSpec { partition_key: None, sort_key: key("n"), projection: None });
     assert_eq!(validate("Events", &spec), Ok(()));
     let mut db = mock_of([("Events", spec)]);
     for (index, condition, value) in [("ByTeam", "team = :v", "x"), ("ByN", "id = :v", "a")] {
@@ -431,7 +432,7 @@ fn no_expression_overflows_a_stack_of_one_megabyte() {
 
 #[test]
 fn a_bad_declaration_is_found_without_the_engine() {
-    let local = [("ByN".into(), IndexSpec { partition_key: None, sort_key: key("n") })].into();
+    let local = [("ByN".into(), IndexSpec { partition_key: None, sort_key: key("n"), projection: None })].into();
     for (spec, reason) in [
         (TableSpec::default(), "it has no `partitionKey`"),
         (table(key("id"), json!([])), "`id` cannot be both"),

@@ -20,9 +20,10 @@ use self::xml::{Error, element, text};
 use super::aws;
 use super::clock::Clock;
 use super::http::{HttpRequest, HttpResponse};
+use crate::layers::Layers;
 
-/// The content of each key of each bucket.
-pub type Buckets = BTreeMap<String, BTreeMap<String, Arc<[u8]>>>;
+/// The keys and contents of each bucket's objects. Of two with one key, the first counts.
+pub type Buckets = BTreeMap<String, Layers<(String, Arc<[u8]>)>>;
 
 pub struct S3 {
     declared: Arc<Buckets>,
@@ -167,10 +168,14 @@ impl S3 {
     }
 
     fn buckets(&self) -> &BTreeMap<String, Bucket> {
-        let seed = |(key, body): (&String, &Arc<[u8]>)| (key.clone(), Object::new(body.clone(), vec![], self.started));
-        self.buckets.get_or_init(|| {
-            self.declared.iter().map(|(name, objects)| (name.clone(), objects.iter().map(seed).collect())).collect()
-        })
+        let seed = |objects: &Layers<(String, Arc<[u8]>)>| {
+            let mut bucket = Bucket::new();
+            for (key, body) in objects.iter() {
+                bucket.entry(key.clone()).or_insert_with(|| Object::new(body.clone(), vec![], self.started));
+            }
+            bucket
+        };
+        self.buckets.get_or_init(|| self.declared.iter().map(|(name, objects)| (name.clone(), seed(objects))).collect())
     }
 
     fn bucket(&self, name: &str) -> Result<&Bucket, Error> {

@@ -80,7 +80,7 @@ impl HtmlReport {
             "tags": case.tags,
             "status": json::status(verdict),
             "warned": verdict.is_some_and(|verdict| !verdict.warnings.is_empty()),
-            "note": failure.map(|(turn, first)| secrets::hide(failure::headline(*turn, first), &case.given)),
+            "note": failure.map(|(turn, first)| failure::headline(*turn, first)),
             "rerun": failure.map(|_| self.rerun.command(case)),
             "steps": steps,
         }));
@@ -113,7 +113,7 @@ impl HtmlReport {
             "steps": self.steps,
             "cases": std::mem::take(&mut self.index),
         });
-        self.write_data("run", &run.to_string())?;
+        self.write_data("run", &secrets::hide_in_json(run.to_string()))?;
         writeln!(self.spool, "<script type=\"module\">{}</script>", script())?;
         self.spool.commit()
     }

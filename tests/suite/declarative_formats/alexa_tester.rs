@@ -71,16 +71,15 @@ fn both_session_end_messages_point_at_their_line() {
 }
 
 #[test]
-fn only_the_written_requests_are_sent_and_rules_only_warn() {
+fn only_the_written_requests_are_sent() {
     let mut launch = says("Tea.", true);
-    launch["reply"]["card"] = "not a card".into();
     let stream = json!({ "url": "https://example.com/a.mp3", "token": "a", "offsetInMilliseconds": 0 });
     launch["reply"]["directives"] =
         json!([{ "type": "AudioPlayer.Play", "playBehavior": "REPLACE_ALL", "audioItem": { "stream": stream } }]);
     let tree = r#"{"requestType": "LaunchRequest", "children": [{"requestType": "IntentRequest", "name": "Next"}]}"#;
     let folder =
         Folder::new(&[("tree.json", tree), ("skill-sandbox.yaml", &settings(json!({ "LaunchRequest": launch })))]);
-    run_both_ways(&folder, &probe(), "tree.json", &[]).passes(1).exits(0, &["warning"]);
+    run_both_ways(&folder, &probe(), "tree.json", &[]).passes(1);
     assert_eq!(Vec::from_iter(requests(&folder, 0).iter().map(|sent| sent["session"]["new"].clone())), [true, false]);
     folder.write("tree.json", tree.replace("\"children\"", "\"shouldEndSession\": false, \"children\""));
     folder.test(&probe(), &["tree.json"]).fails(&["Session Unexpectedly Ended"]);

@@ -159,9 +159,9 @@ alexaTest.test([{ request: order({ do: [{ http: "https://weather.example/" }, { 
 alexaTest.test([{ request: say("Hi", { card: 5 }) }], "odd");"#;
     let settings = "given:\n  http: [{ url: 'https://weather.example/', body: sun }]\n  env: { STAGE: beta }\n  now: 2031-01-01T00:00:00Z\n";
     let folder = project(&[("a.test.js", &format!("{IMPORT}{test}")), ("skill-sandbox.yaml", settings)]);
-    folder.test(&probe(), &["."]).passes(2).exits(0, &["warning"]);
-    folder.write("skill-sandbox.yaml", format!("{settings}  rules: {{ response-shape: error }}"));
     folder.test(&probe(), &["."]).fails(&["odd", "1 passed, 1 failed"]);
+    folder.write("skill-sandbox.yaml", format!("{settings}  rules: {{ response-shape: warn }}"));
+    folder.test(&probe(), &["."]).passes(2).exits(0, &["warning"]);
 }
 
 #[test]

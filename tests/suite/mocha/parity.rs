@@ -96,7 +96,9 @@ const moreSteps = [
 
 #[track_caller]
 fn agrees(text: &str) {
-    let folder = project(&[("a.test.js", &format!("{IMPORT}{text}"))]);
+    // Some replies have two directives of a kind, which Alexa rejects and the libraries do not.
+    let settings = "given: { rules: { directive-conflict: warn } }";
+    let folder = project(&[("a.test.js", &format!("{IMPORT}{text}")), ("skill-sandbox.yaml", settings)]);
     let [ours, theirs] = verdicts(&folder, &probe(), "a.test.js");
     let differing = Vec::from_iter((0..ours.len()).filter(|&number| theirs.get(number) != Some(&ours[number])));
     assert_eq!((differing, ours.len()), (Vec::new(), theirs.len()));

@@ -299,7 +299,7 @@ fn describe_failure(error: &DynoxideError) -> String {
     if text.contains("disk is full") { aws::storage_limit_reason("DynamoDB") } else { text }
 }
 
-/// Replaces the host's time and the random ids in a table's description.
+/// Replaces the host's time, the random ids and the engine's own region in a table's description.
 fn mask(description: &mut Value, table: &str, created: Duration) {
     let id = || {
         let hex = blake3::hash(table.as_bytes()).to_hex();
@@ -314,6 +314,11 @@ fn mask(description: &mut Value, table: &str, created: Duration) {
                     "KMSMasterKeyArn" => *value = dynoxide::streams::kms_key_arn(&id()).into(),
                     _ if name.ends_with("DateTime") => *value = created.as_secs().into(),
                     _ => mask(value, table, created),
+                }
+                if name.ends_with("Arn")
+                    && let Value::String(arn) = value
+                {
+                    *arn = arn.replacen(":dynoxide:", ":us-east-1:", 1);
                 }
             }
         }

@@ -23,7 +23,7 @@ const PRIVATE: [(&str, &str); 9] = [
     (".env", "PLANTED"),
     ("config/production.env", "PLANTED"),
     (".vscode/launch.json", "PLANTED"),
-    ("google-credentials.json", "PLANTED"),
+    ("google-credentials.json", r#"{"secret": "PLANTED"}"#),
     ("signing.pem", "-----BEGIN PRIVATE KEY-----\nPLANTED"),
     ("sub/skill-sandbox.yaml", "given: { user: { accessToken: PLANTED } }"),
 ];
@@ -80,6 +80,7 @@ fn source_reads_its_dotenv_file_and_a_build_does_when_it_is_named() {
 #[test]
 fn a_built_node_skill_holds_no_secret_even_if_its_top_level_reads_one() {
     let source = "try { exports.key = require('fs').readFileSync('.env', 'utf8'); } catch {}\n\
+                  try { exports.login = require('./google-credentials.json'); } catch {}\n\
                   exports.handler = async () => ({ response: {} });";
     let folder = with_private_files(Folder::new(&[("skill/index.js", source)]));
     folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);

@@ -1,8 +1,12 @@
 //! Files that appear whole or not at all.
 
+mod batch;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+
+pub use self::batch::Batch;
 
 /// Collects a file's content in a nameless file, so that even a kill leaves nothing behind.
 pub struct Spool {

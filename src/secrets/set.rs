@@ -1,0 +1,178 @@
+//! A set of secrets, and the search for them in text.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::{Bound, Range};
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use serde_json::Value;
+
+use super::escapes::Unescaped;
+
+pub const HIDDEN: &str = "<hidden>";
+/// Hiding less than this would garble ordinary text, and a word must be longer still.
+const MIN_BYTES: usize = 6;
+const MIN_WORD_BYTES: usize = 8;
+/// This much of a secret's start is hidden too, where the text is cut off after it.
+const MIN_CUT_BYTES: usize = 12;
+/// What follows a cut. The last ends the name of an example's case.
+const CUT_MARKS: [&str; 3] = ["…", "..", ")"];
+/// As for a URL inside JSON inside JSON.
+const MAX_NESTED_ESCAPES: usize = 3;
+
+#[derive(Default)]
+pub struct Secrets {
+    added: HashSet<String>,
+    spellings: BTreeSet<Vec<u8>>,
+    /// For each pair of bytes, whether a spelling starts with it. This spares most positions the search.
+    starts: Vec<bool>,
+}
+
+impl Secrets {
+    pub fn has(&self, secret: &str) -> bool {
+        self.added.contains(secret)
+    }
+
+    pub fn add(&mut self, secret: &str) {
+        if !self.added.insert(secret.to_owned()) || secret == HIDDEN {
+            return;
+        }
+        // A key of several lines is logged line by line, and `Bearer TOKEN` may lose its first word.
+        let lines = secret.lines().filter(|line| line.len() >= 16 && !line.starts_with("-----"));
+        let parts = [secret].into_iter().chain(lines).chain(secret.strip_prefix("Bearer ")).map(str::trim);
+        for part in parts.filter(|part| is_long_enough(part)) {
+            for spelling in spellings(part).into_iter().filter(|spelling| spelling.len() >= MIN_BYTES) {
+                self.starts.resize(1 << 16, false);
+                self.starts[pair(&spelling)] = true;
+                self.spellings.insert(spelling);
+            }
+        }
+    }
+
+    pub fn hide<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let found = self.find(text);
+        if found.is_empty() {
+            return text.into();
+        }
+        let (mut hidden, mut done) = (String::new(), 0);
+        for Range { start, end } in found {
+            if start >= done {
+                hidden += &text[done..text.floor_char_boundary(start)];
+                hidden += HIDDEN;
+            }
+            done = done.max(text.ceil_char_boundary(end));
+        }
+        (hidden + &text[done..]).into()
+    }
+
+    /// In keys too. A number that is a secret becomes text.
+    pub fn hide_in_value(&self, value: &mut Value) {
+        if self.spellings.is_empty() {
+            return;
+        }
+        match value {
+            Value::String(text) => *text = self.hide(text).into_owned(),
+            Value::Number(number) if self.spellings.contains(number.to_string().as_bytes()) => *value = HIDDEN.into(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_value(item)),
+            Value::Object(map) => {
+                for (key, mut inner) in std::mem::take(map) {
+                    self.hide_in_value(&mut inner);
+                    // A stand-in such as `password` must not change the shape of a report.
+                    let is_word = key.chars().all(char::is_alphabetic);
+                    map.insert(if is_word { key } else { self.hide(&key).into_owned() }, inner);
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    /// In order of their starts. They may overlap.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        if self.spellings.is_empty() {
+            return Vec::new();
+        }
+        let mut found = self.find_exactly(text.as_bytes());
+        let mut unescaped = Unescaped::of(text.as_bytes());
+        for _ in 0..MAX_NESTED_ESCAPES {
+            let Some(current) = unescaped else { break };
+            found.extend(self.find_exactly(&current.bytes).into_iter().map(|range| current.origin_of(range)));
+            unescaped = current.again();
+        }
+        found.sort_by_key(|range| range.start);
+        found
+    }
+
+    fn find_exactly(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let (mut found, mut at) = (Vec::new(), 0);
+        while at + MIN_BYTES <= text.len() {
+            let length = if self.starts[pair(&text[at..])] { self.length_at_start(&text[at..]) } else { None };
+            found.extend(length.map(|length| at..at + length));
+            at += length.unwrap_or(1);
+        }
+        found
+    }
+
+    /// The length of the longest secret that this text starts with.
+    fn length_at_start(&self, text: &[u8]) -> Option<usize> {
+        let start = &text[..MIN_BYTES];
+        let from_start = self.spellings.range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
+        let matched = from_start.take_while(|spelling| spelling.starts_with(start)).filter_map(|spelling| {
+            let shared = spelling.iter().zip(text).take_while(|(one, other)| one == other).count();
+            let rest = &text[shared..];
+            let is_cut = rest.is_empty() || CUT_MARKS.iter().any(|mark| rest.starts_with(mark.as_bytes()));
+            (shared == spelling.len() || is_cut && shared >= MIN_CUT_BYTES).then_some(shared)
+        });
+        matched.max()
+    }
+}
+
+fn is_long_enough(secret: &str) -> bool {
+    let is_word = secret.chars().all(char::is_alphabetic);
+    secret.len() >= if is_word { MIN_WORD_BYTES } else { MIN_BYTES }
+}
+
+fn pair(bytes: &[u8]) -> usize {
+    usize::from(bytes[0]) << 8 | usize::from(bytes[1])
+}
+
+/// The encodings that cannot be undone piece by piece. The others are undone in the text.
+fn spellings(secret: &str) -> Vec<Vec<u8>> {
+    let hex = String::from_iter(secret.bytes().map(|byte| format!("{byte:02x}")));
+    let mut spellings = vec![secret.into(), secret.replace(' ', "+").into(), hex.to_uppercase().into(), hex.into()];
+    // What looks like an escape in the secret is undone along with the true ones around it.
+    spellings.extend(Unescaped::of(secret.as_bytes()).map(|unescaped| unescaped.bytes));
+    for engine in [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD] {
+        // Base64 depends on where in its text the secret starts, and its edges on the bytes next to it.
+        for offset in 0..3usize {
+            let bytes = [&[0, 0][..offset], secret.as_bytes()].concat();
+            let encoded = &engine.encode(&bytes).into_bytes()[(offset * 4).div_ceil(3)..];
+            let unsteady_end = usize::from(!bytes.len().is_multiple_of(3));
+            spellings.extend([encoded.to_vec(), encoded[..encoded.len() - unsteady_end].to_vec()]);
+        }
+    }
+    spellings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_found_in_any_mix_of_escapes() {
+        let mut secrets = Secrets::default();
+        secrets.add("Atza|a b/é\"😀&(c)");
+        for spelling in [
+            "Atza%7Ca%20b%2F%C3%A9%22%F0%9F%98%80%26(c)",
+            "Atza%7ca+b/%c3%a9%22%f0%9f%98%80%26%28c%29",
+            "Atza%257Ca%2520b%252F%25C3%25A9%2522%25F0%259F%2598%2580%2526(c)",
+            r#"Atza|a b\/\u00e9\"\ud83d\ude00&(c)"#,
+            r#"Atza|a b/é\\\"😀&(c)"#,
+            r#"Atza|a b/\xc3\xa9"\xf0\x9f\x98\x80&(c)"#,
+            "Atza&#124;a b&#x2F;é&quot;😀&amp;(c)",
+        ] {
+            assert_eq!(secrets.hide(&format!("é {spelling} 100%")), "é <hidden> 100%", "{spelling}");
+        }
+        assert_eq!(secrets.hide("Atza|a b/é\"…, Atza|a c"), "<hidden>…, Atza|a c");
+    }
+}
