@@ -85,4 +85,7 @@ fn a_built_node_skill_holds_no_secret_even_if_its_top_level_reads_one() {
     let folder = with_private_files(Folder::new(&[("skill/index.js", source)]));
     folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
     assert!(!holds_planted(&folder, "out.wasm"));
+    folder.write("case.yaml", "turns: [{ request: LaunchRequest }]");
+    folder.test("out.wasm", &["case.yaml"]).fails(&["read `.env`", "read `google-credentials.json`"]);
+    folder.test("skill", &["case.yaml"]).passes(1);
 }
