@@ -23,7 +23,7 @@ const PRIVATE: [(&str, &str); 9] = [
     (".env", "PLANTED"),
     ("config/production.env", "PLANTED"),
     (".vscode/launch.json", "PLANTED"),
-    ("google-credentials.json", "PLANTED"),
+    ("google-credentials.json", r#"{"secret": "PLANTED"}"#),
     ("signing.pem", "-----BEGIN PRIVATE KEY-----\nPLANTED"),
     ("sub/skill-sandbox.yaml", "given: { user: { accessToken: PLANTED } }"),
 ];
@@ -33,9 +33,10 @@ fn with_private_files(folder: Folder) -> Folder {
         folder.write(&format!("skill/{name}"), content);
     }
     folder.write("skill/words.txt", "public");
-    folder.write("outside/key.txt", "PLANTED");
+    folder.write("shared.env", "PLANTED");
     symlink(".env", folder.path("skill/alias.txt")).unwrap();
-    symlink("../outside", folder.path("skill/linked")).unwrap();
+    symlink("../shared.env", folder.path("skill/.env.shared")).unwrap();
+    symlink(".aws", folder.path("skill/linked")).unwrap();
     folder
 }
 
@@ -55,7 +56,7 @@ fn a_built_python_skill_holds_no_secret_and_fails_by_name_when_it_reads_one() {
     assert!(!holds_planted(&folder, "out.wasm"));
     write_case(&folder, "words.txt", "public");
     folder.test("out.wasm", &["case.yaml"]).passes(1);
-    for name in [".env", ".aws/credentials", "signing.pem", "alias.txt", "linked/key.txt"] {
+    for name in [".env", ".aws/credentials", "signing.pem", "alias.txt", "linked/credentials", ".env.shared"] {
         write_case(&folder, name, "[caught, absent]");
         folder.test("out.wasm", &["case.yaml"]).fails(&[&format!("the skill read `{name}`, which was left out")]);
     }
@@ -79,8 +80,12 @@ fn source_reads_its_dotenv_file_and_a_build_does_when_it_is_named() {
 #[test]
 fn a_built_node_skill_holds_no_secret_even_if_its_top_level_reads_one() {
     let source = "try { exports.key = require('fs').readFileSync('.env', 'utf8'); } catch {}\n\
+                  try { exports.login = require('./google-credentials.json'); } catch {}\n\
                   exports.handler = async () => ({ response: {} });";
     let folder = with_private_files(Folder::new(&[("skill/index.js", source)]));
     folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
     assert!(!holds_planted(&folder, "out.wasm"));
+    folder.write("case.yaml", "turns: [{ request: LaunchRequest }]");
+    folder.test("out.wasm", &["case.yaml"]).fails(&["read `.env`", "read `google-credentials.json`"]);
+    folder.test("skill", &["case.yaml"]).passes(1);
 }
