@@ -1,4 +1,5 @@
 // `MessageChannel` within the one thread, and `DOMException`.
+import { coded } from "../core/errors.js";
 import { internalBinding, perRealm } from "../core/library.js";
 import { cancel, schedule } from "../core/loop.js";
 import { structuredClone } from "./clone.js";
@@ -95,6 +96,9 @@ export const bindings = {
     stopMessagePort: (/** @type {object} */ port) => (ports.get(port).isStarted = false),
     /** @param {object} port */
     receiveMessageOnPort(port) {
+      if (!ports.has(port)) {
+        throw coded("ERR_INVALID_ARG_TYPE", 'The "port" argument must be a MessagePort instance', TypeError);
+      }
       const { inbox } = ports.get(port);
       return inbox.length > 0 ? inbox.shift() : internalBinding("symbols").no_message_symbol;
     },

@@ -37,6 +37,7 @@ setOption("experimental-async-context-frame", true);
 /** @type {import("../core/library.js").Bindings} */
 export const bindings = {
   config: () => ({ hasInspector: false, hasTracing: true, getDefaultLocale: () => "en-US" }),
+  inspector: () => ({ url: nothing, isEnabled: () => false }),
   options: () => ({ getCLIOptionsValues: () => options, getEmbedderOptions: () => ({}) }),
   mksnapshot: () => ({ setSerializeCallback: nothing, setDeserializeCallback: nothing }),
   permission: () => ({ has: () => true }),

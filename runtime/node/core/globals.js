@@ -31,6 +31,8 @@ export function installGlobals() {
     HttpResponseStream: { from: lacking("awslambda.HttpResponseStream") },
   };
   Object.assign(globalThis, { awslambda });
+  // Only its use is refused, since importing `process` reads it.
+  process.allowedNodeEnvironmentFlags = new Proxy(new Set(), { get: lacking("process.allowedNodeEnvironmentFlags") });
 }
 
 /** Lambda replaces these, so they write no indentation and `trace` has no stack. */
@@ -40,4 +42,8 @@ function patchConsole() {
   for (const [name, isError] of Object.entries(writesErrors)) {
     console[name] = (/** @type {unknown[]} */ ...values) => host("process.log", isError, `${format(...values)}\n`);
   }
+  // These come from V8, and do nothing without a debugger.
+  for (const name of ["profile", "profileEnd", "timeStamp"]) console[name] = () => {};
+  const createTask = () => ({ run: (/** @type {() => unknown} */ work) => work() });
+  Object.assign(console, { context: lacking("console.context"), createTask });
 }

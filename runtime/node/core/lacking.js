@@ -10,6 +10,7 @@ const REFUSED = {
   http2: ["connect", "createSecureServer", "createServer"],
   module: ["findPackageJSON", "register", "registerHooks", "runMain", "stripTypeScriptTypes", "syncBuiltinESMExports"],
   repl: ["start", "REPLServer"],
+  v8: ["queryObjects", "stopCoverage", "takeCoverage"],
   worker_threads: ["Worker"],
 };
 

@@ -77,12 +77,19 @@ function builtinsBinding() {
     compileFunction(id) {
       const run = compile(id, MODULE_PARAMETERS);
       return (/** @type {any[]} */ ...values) => {
+        if (id === "inspector") values[4] = withInspector;
         run(...values);
         refuseExports(id, values[2].exports);
       };
     },
   };
 }
+
+/**
+ * `inspector` loads on Lambda, and packages count on that. The rest of the library must not know, or it would use it.
+ * @param {string} name
+ */
+const withInspector = (name) => (name === "config" ? { hasInspector: true } : internalBinding(name));
 
 /** @param {string} id @returns {string} */
 const sourceOf = (id) => host("runtime.text", `library/${id}.js`);

@@ -5,6 +5,8 @@ mod building;
 mod cold_starts;
 mod engine;
 mod examples;
+mod exports;
+mod files;
 mod lambda;
 mod modules;
 mod parity;

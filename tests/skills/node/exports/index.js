@@ -2,7 +2,15 @@
 // fail with a code (one of Node's, or the sandbox's refusal), or fail just as it does on Node.
 const { callAll, functionsIn, typesOf } = require('./survey.js');
 
-const ENDS_THE_PROCESS = ['process.abort', 'process.exit', 'process.reallyExit'];
+/** These end the process. The last, given anything but an immediate, stops Node's library from running any more of them. */
+const NOT_CALLED = ['process._fatalException', 'process.abort', 'process.exit', 'process.reallyExit', 'timers.clearImmediate'];
+/** These are not called on Node, and Node's library uses their arguments unchecked, or refuse plain ones with no code. */
+const UNCHECKED = `_http_server.ServerResponse _http_server._connectionListener _http_server.httpServerPreClose
+  _http_server.storeHTTPOptions fs.rm http.CloseEvent http.MessageEvent http.ServerResponse http.WebSocket
+  http._connectionListener http2.Http2ServerRequest http2.Http2ServerResponse http2.performServerHandshake
+  module.SourceMap module._load module._resolveFilename module._resolveLookupPaths net._normalizeArgs inspector.open
+  inspector/promises.open process.binding timers._unrefActive timers.active timers.enroll timers.unenroll
+  tls.checkServerIdentity tls.convertALPNProtocols`.split(/\s+/);
 
 async function survey({ id, types, errors: nativeErrors }) {
   let exported;
@@ -14,10 +22,12 @@ async function survey({ id, types, errors: nativeErrors }) {
   const found = typesOf(exported);
   const unlike = Object.keys(types).filter((name) => found[name] !== types[name]);
   const faults = unlike.map((name) => `${id}.${name} is ${found[name] ?? 'missing'}, and on Node ${types[name]}`);
-  const names = functionsIn(found).filter((name) => name in types && !ENDS_THE_PROCESS.includes(`${id}.${name}`));
+  const names = functionsIn(found).filter((name) => name in types && !NOT_CALLED.includes(`${id}.${name}`));
   const { calls, errors } = await callAll(exported, names);
   for (const [call, error] of Object.entries(errors)) {
-    if (!error.startsWith('coded ') && error !== nativeErrors[call]) faults.push(`${id}.${call} gives ${error}`);
+    if (error.startsWith('coded ') || error === nativeErrors[call]) continue;
+    if (/^(TypeError|Error: No such module)/.test(error) && UNCHECKED.includes(`${id}.${call.split('(')[0]}`)) continue;
+    faults.push(`${id}.${call} gives ${error}, and on Node ${nativeErrors[call] ?? 'no such error is known'}`);
   }
   return { calls, faults };
 }

@@ -11,9 +11,16 @@ const ARGUMENTS = {
   'text, callback': () => ['text', () => {}],
 };
 
-function typesOf(exported) {
-  return Object.fromEntries(Object.keys(exported).map((name) => [name, typeof exported[name]]));
+/** Even a refusal is wrong here, since `import` reads every export. */
+function typeOf(exported, name) {
+  try {
+    return typeof exported[name];
+  } catch (error) {
+    return `unreadable (${error})`;
+  }
 }
+
+const typesOf = (exported) => Object.fromEntries(Object.keys(exported).map((name) => [name, typeOf(exported, name)]));
 
 const describe = (error) => (typeof error?.code === 'string' || error instanceof DOMException ? `coded ${error.code}` : `${error}`);
 
