@@ -17,8 +17,8 @@ fn only_tmp_can_be_written() {
         fs.writeFileSync('/tmp/a', '');
         const changes = [
           () => fs.writeFileSync('new', ''), () => fs.appendFileSync('index.js', ''), () => fs.unlinkSync('index.js'),
-          () => fs.chmodSync('index.js', 0), () => fs.mkdirSync('logs'), () => fs.mkdirSync('logs', { recursive: true }),
-          () => fs.renameSync('/tmp/a', 'a'),
+          () => fs.chmodSync('index.js', 0), () => fs.mkdirSync('logs'),
+          () => fs.mkdirSync('logs', { recursive: true }), () => fs.renameSync('/tmp/a', 'a'),
         ];
         return changes.map((change) => { try { change(); } catch (error) { return error.code; } });";
     check(body, "EROFS,EROFS,EROFS,EROFS,EROFS,ENOENT,EXDEV").passes(1);

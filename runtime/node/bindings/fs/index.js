@@ -168,7 +168,9 @@ const names = {
   realpath: (path, encoding, request) =>
     perform(request, { syscall: "realpath", path }, () => encoded(realPath(path), encoding)),
   readlink: (path, encoding, request) =>
-    perform(request, { syscall: "readlink", path }, () => encoded(find(path, false).target ?? fail("EINVAL"), encoding)),
+    perform(request, { syscall: "readlink", path }, () => {
+      return encoded(find(path, false).target ?? fail("EINVAL"), encoding);
+    }),
 
   mkdir(path, mode, isRecursive, request) {
     const call = { syscall: "mkdir", path };

@@ -2,9 +2,15 @@
 // fail with a code (one of Node's, or the sandbox's refusal), or fail just as it does on Node.
 const { callAll, functionsIn, typesOf } = require('./survey.js');
 
-/** These end the process. The last, given anything but an immediate, stops Node's library from running any more of them. */
-const NOT_CALLED = ['process._fatalException', 'process.abort', 'process.exit', 'process.reallyExit', 'timers.clearImmediate'];
-/** These are not called on Node, and Node's library uses their arguments unchecked, or refuse plain ones with no code. */
+/** These end the process, or give it a fatal error. With a wrong argument, the last stops all immediates. */
+const NOT_CALLED = [
+  'process._fatalException',
+  'process.abort',
+  'process.exit',
+  'process.reallyExit',
+  'timers.clearImmediate',
+];
+/** These are not called on Node, and its own library meets plain arguments to them with an error that has no code. */
 const UNCHECKED = `_http_server.ServerResponse _http_server._connectionListener _http_server.httpServerPreClose
   _http_server.storeHTTPOptions fs.rm http.CloseEvent http.MessageEvent http.ServerResponse http.WebSocket
   http._connectionListener http2.Http2ServerRequest http2.Http2ServerResponse http2.performServerHandshake

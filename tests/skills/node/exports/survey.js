@@ -1,6 +1,7 @@
 // Lists and calls the exports of a built-in module, in the same way on Node and in the sandbox.
 const { setImmediate: nextTurn } = require('node:timers/promises');
 
+const FATAL_EVENTS = ['uncaughtException', 'unhandledRejection'];
 const ARGUMENTS = {
   '': () => [],
   text: () => ['text', 'more'],
@@ -22,14 +23,15 @@ function typeOf(exported, name) {
 
 const typesOf = (exported) => Object.fromEntries(Object.keys(exported).map((name) => [name, typeOf(exported, name)]));
 
-const describe = (error) => (typeof error?.code === 'string' || error instanceof DOMException ? `coded ${error.code}` : `${error}`);
+const hasCode = (error) => typeof error?.code === 'string' || error instanceof DOMException;
+const describe = (error) => (hasCode(error) ? `coded ${error.code}` : `${error}`);
 
 /** What went wrong with each call, at once or a little later, by a label such as `join(numbers)`. */
 async function callAll(exported, names) {
   const errors = {};
   let latest;
   const noteLatest = (error) => (errors[latest] ??= describe(error));
-  for (const event of ['uncaughtException', 'unhandledRejection']) process.removeAllListeners(event).on(event, noteLatest);
+  for (const event of FATAL_EVENTS) process.removeAllListeners(event).on(event, noteLatest);
   for (const name of names) {
     const isClass = /^[A-Z]/.test(name) && exported[name].prototype !== undefined;
     for (const [kind, make] of Object.entries(ARGUMENTS)) {
@@ -44,7 +46,7 @@ async function callAll(exported, names) {
       await nextTurn();
     }
   }
-  for (const event of ['uncaughtException', 'unhandledRejection']) process.removeListener(event, noteLatest);
+  for (const event of FATAL_EVENTS) process.removeListener(event, noteLatest);
   return { calls: names.length * Object.keys(ARGUMENTS).length, errors };
 }
 
