@@ -4,6 +4,7 @@ import { engine, host } from "./engine.js";
 import { lacking, unsupported } from "./errors.js";
 import { requireBuiltin } from "./library.js";
 import { localZone } from "./local-time.js";
+import { WebAssembly } from "./webassembly/index.js";
 
 /** @param {object} owner @param {Record<string, unknown>} members */
 export function defineHidden(owner, members) {
@@ -14,6 +15,7 @@ export function defineHidden(owner, members) {
 
 // Node's library takes its own copies of these as it starts, so they come first.
 defineHidden(Math, { random: engine.random });
+defineHidden(globalThis, { WebAssembly });
 defineHidden(Atomics, { waitAsync: lacking("Atomics.waitAsync") });
 Reflect.deleteProperty(globalThis, "performance");
 installIntl(globalThis, {

@@ -2,6 +2,7 @@
 import { engine } from "../../core/engine.js";
 import { coded } from "../../core/errors.js";
 import { bytesOf } from "../buffer.js";
+import { tlsMembers } from "../network/secure-context.js";
 import { areEqual } from "./bytes.js";
 import * as hash from "./hash.js";
 import * as keys from "./keys.js";
@@ -25,9 +26,9 @@ export const bindings = {
     ...hash.members,
     ...keys.members,
     ...random.members,
+    ...tlsMembers,
     getFipsCrypto: () => 0,
     secureHeapUsed() {},
-    startLoadingCertificatesOffThread() {},
     testFipsCrypto: () => false,
     timingSafeEqual,
   }),
