@@ -112,23 +112,30 @@ fn a_library_that_reads_local_time_while_it_loads_sees_the_cases_zone() {
 #[test]
 fn secrets_and_other_host_files_stay_outside() {
     let secret = "not-for-the-skill";
-    let files = [".npmrc", ".ask/states.json", ".git/config", "../outside.txt"];
-    let folder = skill("''", &[("skill/own.txt", "own"), ("skill/.env", "env")]);
-    files.iter().for_each(|name| folder.write(&format!("skill/{name}"), secret));
-    let links = [("../outside.txt", "out"), ("..", "up"), (".npmrc", "hidden"), ("own.txt", "in")];
+    let folder = skill("''", &[("skill/own.txt", "own"), ("skill/node_modules/word/index.js", "")]);
+    let private = [".npmrc", ".env", ".ask/states.json", ".git/config", "../outside.txt", "node_modules/word/.env"];
+    private.iter().for_each(|name| folder.write(&format!("skill/{name}"), secret));
+    folder.write("skill/.keys.js", format!("module.exports = '{secret}';"));
+    let links = [("../outside.txt", "out"), ("..", "up"), ("own.txt", "in"), ("../../..", "node_modules/word/up")];
     for (target, name) in links {
         std::os::unix::fs::symlink(target, folder.path("skill").join(name)).unwrap();
     }
     let outside = folder.path("outside.txt").display().to_string();
-    let names = [&files[..], &["out", "up/outside.txt", "hidden", &outside, "own.txt", ".env", "in"]].concat();
-    let read = "(name) => { try { return require('fs').readFileSync(name); } catch (error) { return error.code; } }";
-    folder.write(
-        "skill/index.js",
-        format!("exports.handler = {};", speaking(&format!("{names:?}.map({read}).join(' ')"))),
-    );
-    folder.write("cases.yaml", CASES.replace("one", &format!("{}own env own", "ENOENT ".repeat(8))));
+    let absent = [&private[2..], &["out", "up/outside.txt", "node_modules/word/up/outside.txt", &outside]].concat();
+    let read = "const read = (name) => { try { return require('fs').readFileSync(name); } catch (e) { return e.code; } };";
+    let loading = "require('word'); try { if (!process.env.NAMES?.includes('own')) require('./.keys.js'); } catch {}";
+    let handler = speaking("process.env.NAMES.split(' ').map(read).join(' ')");
+    folder.write("skill/index.js", format!("{read} {loading} exports.handler = {handler};"));
+    let write_case = |names: &str, says: &str| {
+        folder.write("cases.yaml", format!("given: {{ env: {{ NAMES: '{names}' }} }}\n{}", CASES.replace("one", says)));
+    };
+
     folder.run(&["build", "skill", "-o", "skill.wasm"]).exits(0, &[]);
-    folder.test("skill.wasm", &["cases.yaml"]).passes(1);
     let built = std::fs::read(folder.path("skill.wasm")).unwrap();
     assert!(!String::from_utf8_lossy(&built).contains(secret));
+    write_case(&format!("{} own.txt in", absent.join(" ")), &format!("{}own own", "ENOENT ".repeat(absent.len())));
+    test(&folder).passes(1);
+    folder.test("skill.wasm", &["cases.yaml"]).passes(1);
+    write_case(".env .npmrc", "EACCES EACCES");
+    folder.test("skill.wasm", &["cases.yaml"]).fails(&["read `.env`", "read `.npmrc`", "read `.keys.js`"]);
 }
