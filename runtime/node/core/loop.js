@@ -1,6 +1,6 @@
 // The event loop, on the case's virtual clock. It does libuv's part: Node's own library keeps the timers and the ticks.
 import { engine, host } from "./engine.js";
-import { process } from "./library.js";
+import { process, requireBuiltin } from "./library.js";
 
 /**
  * @typedef {object} Task What a binding does later, as the end of some input or output.
@@ -139,7 +139,18 @@ function waitForWork() {
   const wait = Math.min(taskDue, shared.timersDue) - loopTime();
   // Only a wait that the skill asked for shows among its calls.
   const isAskedFor = shared.timersDue < taskDue && shared.areTimersReferenced;
-  if (wait > 0) host(isAskedFor ? "clock.sleep" : "clock.wait", wait);
+  if (wait > 0) host(isAskedFor && isReferencedTimerNext() ? "clock.sleep" : "clock.wait", wait);
+}
+
+/** And not only one that would not keep the process alive, such as that of an idle socket. */
+function isReferencedTimerNext() {
+  for (const list of Object.values(requireBuiltin("internal/timers").timerListMap)) {
+    for (let timer = list._idlePrev; timer !== list; timer = timer._idlePrev) {
+      if (timer._idleStart + list.msecs > shared.timersDue) break;
+      if (timer.hasRef()) return true;
+    }
+  }
+  return false;
 }
 
 function runDueTimers() {

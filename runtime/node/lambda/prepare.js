@@ -1,4 +1,5 @@
 // The steps of a build that run inside the engine. `src/build/node/` says what each is for.
+import { installDispatcher } from "../bindings/network/dispatcher.js";
 import { engine, host } from "../core/engine.js";
 import { observeVariables } from "../core/environment.js";
 import { requireBuiltin } from "../core/library.js";
@@ -23,6 +24,7 @@ const steps = {
   runtime() {
     listenForFatalErrors();
     for (const id of USUAL_MODULES.split(" ")) requireBuiltin(id);
+    installDispatcher();
     becomeRuntime(DEFAULT_RUNTIME);
     keepUsualShapes();
     settle();

@@ -39,4 +39,9 @@ class SecureContext {
 for (const name of SETTERS.split(" ")) SecureContext.prototype[name] = nothing;
 for (const name of LACKING.split(" ")) SecureContext.prototype[name] = lacking(`SecureContext.${name}`);
 
-export const tlsMembers = { SecureContext, startLoadingCertificatesOffThread: nothing };
+export const tlsMembers = {
+  SecureContext,
+  // `import "tls"` reads every export, so it is looking into the list that fails.
+  getBundledRootCertificates: () => new Proxy([], { get: lacking("tls.rootCertificates") }),
+  startLoadingCertificatesOffThread: nothing,
+};
