@@ -6,7 +6,6 @@ export default [
   { ignores: ["**/target/", "**/node_modules/", "**/.venv/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["runtime/node/**"], languageOptions: { globals: { __cqjs: "readonly" } } },
   { files: ["src/report/html/**"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.test.js"], languageOptions: { globals: globals.mocha } },
 ];

@@ -43,8 +43,9 @@ function emptyCopy(value, kind, copies) {
     case "Array":
       return new Array(value.length);
     case "Map":
+      return new Map();
     case "Set":
-      return new globalThis[kind]();
+      return new Set();
     case "Date":
       return new Date(value.getTime());
     case "RegExp":

@@ -14,7 +14,7 @@ export function defineHidden(owner, members) {
 }
 
 // Node's library takes its own copies of these as it starts, so they come first.
-defineHidden(Math, { random: engine.random });
+defineHidden(Math, { exp: engine.exp, log: engine.log, log10: engine.log10, random: engine.random });
 defineHidden(globalThis, { WebAssembly });
 defineHidden(Atomics, { waitAsync: lacking("Atomics.waitAsync") });
 Reflect.deleteProperty(globalThis, "performance");

@@ -1,4 +1,4 @@
-// What the language itself takes from outside: the time, the local zone, random numbers and source maps.
+// What the language itself takes from outside: the time, the local zone, random numbers, logarithms and source maps.
 
 static bool has_local_zone;
 static bool has_source_maps;
@@ -76,6 +76,14 @@ NATIVE(native_random)
     return js_float64((high * 0x1p26 + low) / 0x1p53);
 }
 
+// The C library's last digit is often not V8's. The host has the same method as V8.
+static JSValue native_math(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int which)
+{
+    static const char *const names[] = {"math.exp", "math.log", "math.log10"};
+    JSValue number = JS_ToNumber(ctx, argv[0]);
+    return JS_IsException(number) ? number : ask_host(ctx, names[which], 1, vc(&number));
+}
+
 NATIVE(native_forget_seed)
 {
     is_seeded = false;
@@ -98,6 +106,9 @@ static void install_world(JSContext *ctx, JSValueConst engine)
 {
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_DEF("random", 0, native_random),
+        JS_CFUNC_MAGIC_DEF("exp", 1, native_math, 0),
+        JS_CFUNC_MAGIC_DEF("log", 1, native_math, 1),
+        JS_CFUNC_MAGIC_DEF("log10", 1, native_math, 2),
         JS_CFUNC_DEF("forgetSeed", 0, native_forget_seed),
         JS_CFUNC_DEF("useLocalZone", 1, native_use_local_zone),
         JS_CFUNC_DEF("useSourceMaps", 0, native_use_source_maps),

@@ -48,7 +48,10 @@ export class DateTimeFormat {
     options.only("calendar", "gregory");
     options.only("numberingSystem", this.#calendar.numberingSystem);
     this.#zone = resolveZone(options.choice("timeZone"));
-    this.#request = readRequest(options, caller, this.#calendar.hourCycles);
+    // V8 counts twelve hours from 0 only where the locale names Japan, and the bare language shares that locale's data.
+    const isBareJapanese = /^ja(-u-|$)/.test(this.#locale.tag);
+    const { hourCycles } = this.#calendar;
+    this.#request = readRequest(options, caller, isBareJapanese ? { ...hourCycles, true: "h12" } : hourCycles);
     this.#fractionDigits = options.integer("fractionalSecondDigits", 1, 3);
     const hasLoneWeekday = this.#request.weekday && !DATE.some((name) => this.#request[name]);
     if (this.#fractionDigits && (hasLoneWeekday || !TIME.every((name) => options.values[name]))) {

@@ -1,5 +1,6 @@
 // Makes the process look like one of Lambda's runtimes. The library is always the pinned Node's, less what came later.
 import { setOption } from "../bindings/process.js";
+import { engine } from "../core/engine.js";
 import { lacking } from "../core/errors.js";
 import { defineHidden } from "../core/globals.js";
 import { process, requireBuiltin } from "../core/library.js";
@@ -27,6 +28,7 @@ let current;
 export function becomeRuntime(major) {
   if (major === current) return;
   for (const [path, { from, until }] of lifetimes) setPresence(path, from <= major && major < until);
+  if (major >= 24) engine.useLibraryPower();
   if (major < 22) builtins.delete("node:sqlite");
   // Connections have been kept alive by default since Node 19.
   if (major < 20) for (const client of ["http", "https"].map(requireBuiltin)) client.globalAgent = new client.Agent();

@@ -3,6 +3,7 @@
 mod crypto;
 mod files;
 mod function;
+mod math;
 mod modules;
 mod network;
 mod process;
@@ -107,6 +108,7 @@ fn dispatch(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
         "file" => files::call(state, function, arguments),
         "http" => network::http(state, function, arguments),
         "i18n" => process::i18n(state, function, arguments),
+        "math" => math::call(function, arguments),
         "module" => modules::call(state, function, arguments),
         "process" | "trial" => process::call(state, function, arguments),
         "random" => process::random(state, function, arguments),
@@ -122,7 +124,7 @@ fn dispatch(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
 /// Whatever is not listed keeps a start from being replayed, which is always safe.
 fn dependence_of(name: &str) -> Dependence {
     match name.split_once('.').unwrap_or_default() {
-        ("code" | "crypto" | "file" | "module" | "runtime" | "text" | "url" | "zone", _) => Dependence::None,
+        ("code" | "crypto" | "file" | "math" | "module" | "runtime" | "text" | "url" | "zone", _) => Dependence::None,
         ("process", "effects" | "environment" | "memoryLimit" | "skill") => Dependence::None,
         ("clock", "uptime") | ("process", "log") => Dependence::Repeatable,
         ("clock", "now") => Dependence::Time,

@@ -9,9 +9,8 @@ use crate::support::{Folder, Run, pinned_node, repo};
 
 const PACKAGES: &str = "tests/skills/node/packages";
 const EXPRESSIONS: &str = "tests/skills/node/expressions";
-/// What the manual lists as lacking or as unlike Lambda, and a part of what the sandbox gives instead.
-const KNOWN_DIFFERENCES: [(&str, &str); 3] = [
-    ("language › powers and logarithms", ",0.00001,"),
+/// What the manual lists as lacking, and a part of what the sandbox gives instead.
+const KNOWN_DIFFERENCES: [(&str, &str); 2] = [
     ("process › a monitor of the event loop", "does not support"),
     ("util › a copy through v8", "does not support"),
 ];

@@ -24,6 +24,7 @@
 #include "functions.c"
 #include "builtins.c"
 #include "radix.c"
+#include "power.c"
 
 /* JS_NewContext calls this. The first realm is made before the rest is ready, and waits for it. */
 static int v8_prepare_realm(JSContext *ctx)
@@ -41,6 +42,7 @@ static int v8_install(JSContext *ctx, JSValueConst engine)
     /* Node lets the main thread call `Atomics.wait`. */
     JS_SetCanBlock(ctx->rt, true);
     v8_install_last_match(ctx);
+    JS_SetPropertyStr(ctx, engine, "useLibraryPower", JS_NewCFunction(ctx, v8_use_library_power, "", 0));
     if (v8_install_frames(ctx) || v8_install_call_sites(ctx) || v8_install_stacks(ctx, engine))
         return -1;
     return v8_prepare_realm(ctx);

@@ -80,3 +80,6 @@ static JSValue v8_math_hypot(JSContext *ctx, JSValueConst this_val, int argc, JS
 
 /* radix.c */
 static JSValue v8_number_in_base(JSContext *ctx, double number, int base);
+
+/* power.c */
+static double v8_power(double base, double exponent);

@@ -1,4 +1,7 @@
 // What ordinary code can see of the engine: stacks, weak references, sorting, dates and messages.
+// Many of these are wrong on purpose, for the sake of the error.
+/* eslint-disable constructor-super, getter-return, no-const-assign, no-empty-pattern, no-invalid-regexp */
+/* eslint-disable no-this-before-super, no-unassigned-vars, no-undef, no-unused-vars, require-yield */
 
 function random(seed) {
   return () => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32;

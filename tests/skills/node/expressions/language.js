@@ -2,6 +2,11 @@ const PLAYERS = [{ name: 'Zoë', score: 3 }, { name: 'Sam', score: 10 }, { name:
 const envelope = JSON.parse('{"request":{"intent":{"slots":{}},"count":3},"session":null}');
 
 module.exports = {
+  'the last digits of powers, exponentials and logarithms': () => {
+    const numbers = Array.from({ length: 300 }, (_, n) => ((n * 7919) % 1009) / [1009, 101, 0.013][n % 3]);
+    return numbers.map((x, n) => [x ** (((n * 31) % 97) / 9 - 3), (-x) ** (n % 7), Math.exp(x % 50), Math.log(x), Math.log10(x)].join());
+  },
+  'punctuation outside a class, under the flag v': () => /^a-b::c$/v.test('a-b::c'),
   'keys that are integers come first': () => Object.keys({ b: 1, 10: 1, a: 1, 2: 1, '-1': 1, 4294967295: 1 }),
   'for-in walks the prototype': () => {
     const keys = [];

@@ -1,0 +1,5 @@
+declare module "skill-sandbox:*";
+
+// The build's tools are only ever installed in the cache.
+declare module "@yowasp/clang";
+declare module "diff";
