@@ -25,6 +25,8 @@ const steps = {
     listenForFatalErrors();
     for (const id of USUAL_MODULES.split(" ")) requireBuiltin(id);
     installDispatcher();
+    // Node makes a second realm for this on first use, such as for a `fetch` with a body.
+    requireBuiltin("internal/util").SideEffectFreeRegExpPrototypeExec(/./, "");
     becomeRuntime(DEFAULT_RUNTIME);
     keepUsualShapes();
     settle();

@@ -9,6 +9,7 @@ mod exports;
 mod files;
 mod lambda;
 mod modules;
+mod network;
 mod parity;
 mod runtimes;
 

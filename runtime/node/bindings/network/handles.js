@@ -1,6 +1,6 @@
 // The handles behind `net.Socket` and `tls.TLSSocket`. Nothing is encrypted, and no step takes time.
 import { unsupported } from "../../core/errors.js";
-import { requireBuiltin } from "../../core/library.js";
+import { internalBinding, requireBuiltin } from "../../core/library.js";
 import { schedule } from "../../core/loop.js";
 import { bytesOf, encoders } from "../buffer.js";
 import { Connection, streamBaseState } from "./connection.js";
@@ -146,7 +146,9 @@ export class TCP extends StreamHandle {
   connect(request, address, port) {
     const { connection } = this;
     connection.remote = { address, family: address.includes(":") ? "IPv6" : "IPv4", port };
-    connection.hostName = connection.socket._host ?? address;
+    // With TLS on a socket that the skill made, only the inner one knows the name.
+    const socket = this[internalBinding("symbols").owner_symbol] ?? connection.socket;
+    connection.hostName = socket._host ?? address;
     soon(() => {
       if (connection.isClosed) return;
       request.oncomplete?.(0, this, request, true, true);

@@ -134,9 +134,9 @@ module.exports = {
   'fetch posts text': () => fetched(`${API}/scores`, { method: 'POST', body: 'Zoë' }),
   'fetch posts nothing': () => fetched(`${API}/scores`, { method: 'POST' }),
   'fetch posts a stream': () => fetched(`${API}/scores`, { method: 'POST', body: Readable.from(['a', 'b']), duplex: 'half' }),
-  'fetch with a wrong length': () => {
-    const options = { method: 'POST', body: 'é', headers: { 'content-length': '1' }, signal: AbortSignal.timeout(100) };
-    return fetch(`${API}/unsent`, options).catch((error) => error.name);
+  'fetch posts a stream of text': () => {
+    const body = ReadableStream.from(['é', 'b']);
+    return fetched(`${API}/scores`, { method: 'POST', body, duplex: 'half' });
   },
   'fetch with a header that only the pool takes': () => fetched(`${API}/fact`, { headers: { connection: 'close' } }),
   'fetch with a header that undici refuses': () => causeOf(fetch(`${API}/unsent`, { headers: { 'keep-alive': 'yes' } })),
