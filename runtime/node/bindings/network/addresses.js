@@ -2,7 +2,10 @@
 import { coded } from "../../core/errors.js";
 import { requireBuiltin } from "../../core/library.js";
 
-/** An IPv4 address has the value of the IPv6 address that it maps to. @typedef {{version: number, value: bigint}} Address */
+/**
+ * An IPv4 address has the value of the IPv6 address that it maps to.
+ * @typedef {{version: number, value: bigint}} Address
+ */
 
 const [AF_INET, AF_INET6] = [2, 10];
 const MAPPED = 0xffffn << 32n;
@@ -79,7 +82,8 @@ export class BlockList {
   /** @param {SocketAddress} start @param {SocketAddress} end */
   addRange({ address: start }, { address: end }) {
     if (start.value > end.value) return false;
-    this.#rules.unshift({ text: `Range: ${describe(start)}-${formatAddress(end)}`, first: start.value, last: end.value });
+    const text = `Range: ${describe(start)}-${formatAddress(end)}`;
+    this.#rules.unshift({ text, first: start.value, last: end.value });
     return true;
   }
 

@@ -35,7 +35,10 @@ export class Connection {
   #hasEnded = false;
   /** @type {import("../../core/loop.js").Task | undefined} */
   #nextRead;
-  /** A task that never comes, while the connection keeps the process alive. @type {import("../../core/loop.js").Task} */
+  /**
+   * A task that never comes, while the connection keeps the process alive.
+   * @type {import("../../core/loop.js").Task}
+   */
   #hold;
 
   /** The `net.Socket`. */

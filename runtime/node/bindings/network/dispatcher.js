@@ -173,7 +173,11 @@ class DirectRequest {
   }
 }
 
-/** Stops at a chunk that is not bytes, or that passes the limit. @param {AsyncIterator<any>} body @param {number} limit */
+/**
+ * Stops at a chunk that is not bytes, or that passes the limit.
+ * @param {AsyncIterator<any>} body
+ * @param {number} limit
+ */
 async function collect(body, limit) {
   const chunks = [];
   let length = 0;

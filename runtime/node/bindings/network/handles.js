@@ -12,7 +12,8 @@ const UV_ENOTCONN = -107;
 const LOCAL_ADDRESSES = { IPv4: "192.0.2.2", IPv6: "2001:db8::2" };
 const HTTP_1_1 = "http/1.1";
 /** What a certificate that is pinned would be known by. */
-const CERTIFICATE_DETAILS = "fingerprint fingerprint256 fingerprint512 issuer pubkey raw serialNumber valid_from valid_to";
+const CERTIFICATE_DETAILS =
+  "fingerprint fingerprint256 fingerprint512 issuer pubkey raw serialNumber valid_from valid_to";
 
 let nextLocalPort = 49152;
 
@@ -82,7 +83,11 @@ class StreamHandle {
     return 0;
   }
 
-  /** @param {object} _ @param {any[]} chunks Each is followed by its encoding, unless `areBytes`. @param {boolean} areBytes */
+  /**
+   * @param {object} _
+   * @param {any[]} chunks Each is followed by its encoding, unless `areBytes`.
+   * @param {boolean} areBytes
+   */
   writev(_, chunks, areBytes) {
     const parts = [];
     for (let index = 0; index < chunks.length; index += areBytes ? 1 : 2) {

@@ -68,6 +68,7 @@ export function serialise({ status, statusText, headers, body, isChunked }) {
   for (const header of headers) head += `${header[0]}: ${header[1]}\r\n`;
   head += "\r\n";
   if (isChunked && body.length > 0) head += `${body.length.toString(16)}\r\n`;
+  /** @type {Uint8Array[]} */
   const pieces = [concatenate([engine.encodeUnits(head, false), body.subarray(0, READ_SIZE)])];
   for (let start = READ_SIZE; start < body.length; start += READ_SIZE) {
     pieces.push(body.subarray(start, start + READ_SIZE));

@@ -148,7 +148,11 @@ function describeUpgrade(method, target, headers) {
   return /^websocket$/i.test(protocol) ? "a WebSocket" : `an upgrade to \`${protocol}\``;
 }
 
-/** Most servers refuse these and some do not, so no answer would be sure. @param {string} method @param {string} target */
+/**
+ * Most servers refuse these and some do not, so no answer would be sure.
+ * @param {string} method
+ * @param {string} target
+ */
 function describeOddity(method, target) {
   if (method !== method.toUpperCase()) return `a method that is not in upper case (\`${method}\`)`;
   if (!target.startsWith("/") && !/^https?:\/\//.test(target)) return `a path without a leading \`/\` (\`${target}\`)`;

@@ -45,7 +45,9 @@ class Instance {
   constructor(module, imports) {
     const described = interfaceOf(module, "Instance");
     checkImports(described, imports);
-    if (described.hasStart && described.imports.length > 0) unsupported("running WebAssembly (a module's start function)");
+    if (described.hasStart && described.imports.length > 0) {
+      unsupported("running WebAssembly (a module's start function)");
+    }
     let working = {};
     if (isLlhttp(described)) working = instantiateLlhttp(imports);
     if (isLong(described)) working = instantiateLong();
@@ -132,7 +134,9 @@ const functions = {
   /** @param {Response | Promise<Response>} response */
   compileStreaming: async (response) => compileFor(await (await response).arrayBuffer(), "compileStreaming"),
   /** @param {Response | Promise<Response>} response @param {object} [imports] */
-  instantiateStreaming: async (response, imports) => functions.instantiate(await (await response).arrayBuffer(), imports),
+  async instantiateStreaming(response, imports) {
+    return functions.instantiate(await (await response).arrayBuffer(), imports);
+  },
 };
 
 export const WebAssembly = { ...functions };

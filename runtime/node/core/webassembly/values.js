@@ -17,7 +17,8 @@ export class Memory {
   constructor({ initial, maximum = MAX_PAGES, shared = false }) {
     if (initial === undefined) throw new TypeError("WebAssembly.Memory(): Property 'initial': required");
     if (initial > maximum) {
-      throw new RangeError(`WebAssembly.Memory(): Property 'maximum': value ${maximum} is below the lower bound ${initial}`);
+      const problem = `value ${maximum} is below the lower bound ${initial}`;
+      throw new RangeError(`WebAssembly.Memory(): Property 'maximum': ${problem}`);
     }
     this.#pages = initial;
     this.#maximum = maximum;
@@ -70,7 +71,9 @@ export class Table {
   /** @param {number} count @param {unknown} [value] */
   grow(count, value = this.#empty) {
     const { length } = this;
-    if (length + count > this.#maximum) throw new RangeError(`WebAssembly.Table.grow(): failed to grow table by ${count}`);
+    if (length + count > this.#maximum) {
+      throw new RangeError(`WebAssembly.Table.grow(): failed to grow table by ${count}`);
+    }
     this.#items = this.#items.concat(Array(count).fill(value));
     return length;
   }
@@ -100,7 +103,9 @@ export class Global {
   /** @param {{value: string, mutable?: boolean}} type @param {unknown} [value] */
   constructor(type, value) {
     this.#convert = CONVERSIONS[type.value];
-    if (!this.#convert) throw new TypeError("WebAssembly.Global(): Descriptor property 'value' must be a WebAssembly type");
+    if (!this.#convert) {
+      throw new TypeError("WebAssembly.Global(): Descriptor property 'value' must be a WebAssembly type");
+    }
     this.#isMutable = type.mutable;
     this.#value = this.#convert(value);
   }
@@ -110,7 +115,9 @@ export class Global {
   }
 
   set value(value) {
-    if (!this.#isMutable) throw new TypeError("set WebAssembly.Global.value: Can't set the value of an immutable global.");
+    if (!this.#isMutable) {
+      throw new TypeError("set WebAssembly.Global.value: Can't set the value of an immutable global.");
+    }
     this.#value = this.#convert(value);
   }
 

@@ -81,6 +81,12 @@ module.exports = {
     return [new Decimal(0.1).plus(0.2), new Decimal('19.99').times('1.19').toFixed(2), Decimal.sqrt(2)];
   },
 
+  long() {
+    const large = require('long').fromString('-1234567890123');
+    const unsigned = large.toUnsigned();
+    return [large.mul(76543210), large.div(1000), large.mod(1000), unsigned.div(3), unsigned.mod(7)].map(String);
+  },
+
   geolib() {
     const { getCompassDirection, getDistance } = require('geolib');
     const [london, paris] = [{ latitude: 51.5074, longitude: -0.1278 }, { latitude: 48.8566, longitude: 2.3522 }];
