@@ -117,10 +117,7 @@ impl<F: FileSystem + 'static> Resolver<F> {
         if is_path(specifier) || Url::parse(specifier).is_ok() {
             return self.exact_file(specifier, folder);
         }
-        let through = |step| match take_step(step, folder, specifier, specifier) {
-            Err(error) if error.is_missing() => Err(Unresolved::missing_for_import(specifier)),
-            result => result,
-        };
+        let through = |step| import_through(step, folder, specifier);
         if specifier.starts_with('#') {
             return match self.manifests.governing(folder)? {
                 Some(own) if own.has_imports => through(&self.import.imports),
@@ -234,6 +231,19 @@ pub fn split_package(specifier: &str) -> (&str, &str) {
     let slashes_in_name = usize::from(specifier.starts_with('@'));
     let end = specifier.match_indices('/').nth(slashes_in_name).map_or(specifier.len(), |(index, _)| index);
     specifier.split_at(end)
+}
+
+/// Follows a package's `exports` or `imports` as `import` does.
+fn import_through<F: FileSystem + 'static>(step: &Step<F>, folder: &Path, specifier: &str) -> Resolved {
+    match take_step(step, folder, specifier, specifier) {
+        Err(error) if error.is_missing() => {}
+        result => return result,
+    }
+    let to_folder = step.clone_with_options(ResolveOptions { resolve_to_context: true, ..step.options().clone() });
+    match take_step(&to_folder, folder, specifier, specifier) {
+        Ok(target) => Err(Unresolved::folder_import(&target)),
+        Err(_) => Err(Unresolved::missing_for_import(specifier)),
+    }
 }
 
 /// Resolves `request`. An error names `specifier`, which is what the source says.

@@ -11,13 +11,14 @@ const MANIFESTS: [(&str, &str); 8] = [
     (
         "app",
         r##"{ "name": "app", "type": "module", "exports": "./a.js",
-             "imports": { "#a": "./a.js", "#short": "./a", "#main": "main", "#fs": "fs" } }"##,
+             "imports": { "#a": "./a.js", "#short": "./a", "#main": "main", "#fs": "fs", "#only": "./only" } }"##,
     ),
     ("app/node_modules/main", r#"{ "main": "lib/start" }"#),
     ("app/node_modules/main/part", r#"{ "main": "../lib/start.js" }"#),
     (
         "app/node_modules/dual",
         r#"{ "exports": { ".": { "module-sync": "./m.js", "import": "./m.js", "require": "./c.js" }, "./short": "./c",
+             "./folder": "./lib",
              "./all/*": "./*.js", "./hidden": { "node": null, "default": "./c.js" }, "./old/": "./", "./out": "../x.js" } }"#,
     ),
     ("app/node_modules/esm", r#"{ "exports": { "import": "./m.js" } }"#),
@@ -29,6 +30,7 @@ const FILES: &str = "app/a.js app/data.json app/lib/index.js app/lib.js app/only
     app/both.ts app/both.js app/folder/index.ts app/m.mts app/node_modules/main/lib/start.js \
     app/node_modules/main/lib/start.ts app/node_modules/dual/m.js app/node_modules/dual/c.js app/node_modules/esm/m.js \
     app/node_modules/null/index.js app/node_modules/broken/index.js app/node_modules/file.js \
+    app/node_modules/dual/lib/index.js \
     app/node_modules/file/index.js linked/index.js opt/node_modules/main/index.js opt/node_modules/@aws/sdk/index.js";
 
 struct Project {
@@ -91,6 +93,8 @@ fn require_and_import_follow_node() {
         ("dual/all/c", "app/node_modules/dual/c.js", same),
         ("dual/c.js", "ERR_PACKAGE_PATH_NOT_EXPORTED", same),
         ("dual/short", "MODULE_NOT_FOUND", "ERR_MODULE_NOT_FOUND"),
+        ("dual/folder", "MODULE_NOT_FOUND", "ERR_UNSUPPORTED_DIR_IMPORT"),
+        ("#only", "MODULE_NOT_FOUND", "ERR_UNSUPPORTED_DIR_IMPORT"),
         ("dual/hidden", "ERR_PACKAGE_PATH_NOT_EXPORTED", same),
         ("dual/old/c.js", "ERR_PACKAGE_PATH_NOT_EXPORTED", same),
         ("dual/out", "ERR_INVALID_PACKAGE_TARGET", same),
