@@ -1,14 +1,13 @@
 //! Turns one source file into JavaScript that an engine runs. No types are checked.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::{AccessorProperty, Decorator, Program, Statement, TSModuleReference};
-use oxc::ast_visit::Visit;
+use oxc::ast::ast::{Statement, TSModuleReference};
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
-use oxc::span::Span;
 
-use super::{CompilerSettings, SourceMap, SyntaxFault, commonjs, nesting, outline, parse, typescript};
+use super::{CompilerSettings, SourceMap, SyntaxFault, commonjs, decorators, nesting, outline, parse, typescript};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
@@ -35,8 +34,13 @@ pub fn convert(path: &Path, text: &str, output: Output, settings: &CompilerSetti
             || program.body.iter().any(is_typescript_module_syntax)
             || (source_type.is_typescript() && settings.is_always_strict);
 
+        let mut decorated = HashSet::new();
+        if !settings.has_legacy_decorators {
+            decorated = decorators::lower_members(&allocator, &mut program)?;
+        }
         let mut prelude = typescript::lower(&allocator, &mut program, path, settings)?.to_owned();
-        refuse_standard_decorators(&program)?;
+        prelude += decorators::lower_classes(&allocator, &mut program, &decorated)?;
+        decorators::refuse_remaining(&program, settings.has_legacy_decorators)?;
 
         let mut scoping = None;
         if output == Output::CommonJs {
@@ -71,25 +75,4 @@ fn is_typescript_module_syntax(statement: &Statement<'_>) -> bool {
         Statement::TSExportAssignment(_) => true,
         _ => false,
     }
-}
-
-/// oxc lowers only legacy decorators, and no engine runs the standard ones yet.
-fn refuse_standard_decorators(program: &Program<'_>) -> Result<(), SyntaxFault> {
-    struct Finder(Option<Span>);
-
-    impl<'a> Visit<'a> for Finder {
-        fn visit_decorator(&mut self, decorator: &Decorator<'a>) {
-            self.0.get_or_insert(decorator.span);
-        }
-
-        fn visit_accessor_property(&mut self, property: &AccessorProperty<'a>) {
-            self.0.get_or_insert(property.span);
-        }
-    }
-
-    let mut finder = Finder(None);
-    finder.visit_program(program);
-    let Some(span) = finder.0 else { return Ok(()) };
-    let message = "decorators and `accessor` are supported only with `experimentalDecorators` in tsconfig.json";
-    Err(SyntaxFault::at(program.source_text, span.start, message))
 }

@@ -2,13 +2,16 @@
 
 mod commonjs;
 mod convert;
+mod decorators;
 mod manifest;
 mod nesting;
 mod outline;
 mod parse;
 mod resolve;
 mod settings;
+mod snippet;
 mod source_map;
+mod type_exports;
 mod typescript;
 mod unresolved;
 
@@ -19,6 +22,7 @@ pub use parse::{SyntaxFault, inspect};
 pub use resolve::{Resolver, Rules, is_path, split_package};
 pub use settings::CompilerSettings;
 pub use source_map::SourceMap;
+pub use type_exports::mark_reexported_types;
 pub use unresolved::Unresolved;
 
 #[cfg(test)]

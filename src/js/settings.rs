@@ -1,10 +1,10 @@
 //! The options of `tsconfig.json` that change what a source does.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use oxc::transformer::{HelperLoaderMode, JsxOptions, JsxRuntime, TransformOptions};
-use oxc_resolver::{CompilerOptions, ResolveOptions};
+use oxc_resolver::{CompilerOptions, ResolveError, ResolveOptions};
 use serde::{Deserialize, Serialize};
 
 /// Below ES2022, TypeScript assigns class fields instead of defining them.
@@ -25,15 +25,25 @@ pub struct CompilerSettings {
 }
 
 impl CompilerSettings {
-    /// Reads the `tsconfig.json` in the folder `project`, with the files that it extends.
-    pub fn read(project: &Path) -> Result<Self> {
+    /// Reads the `tsconfig.json` in the folder `project`, with the files that it extends. Also returns the files that
+    /// the settings follow from, with those that were looked for and are not there.
+    pub fn read(project: &Path) -> Result<(Self, Vec<PathBuf>)> {
         let file = std::path::absolute(project.join("tsconfig.json"))?;
         if !file.is_file() {
-            return Ok(Self::default());
+            return Ok((Self::default(), vec![file]));
         }
         let resolver = oxc_resolver::Resolver::new(ResolveOptions { node_path: false, ..ResolveOptions::default() });
         let config = resolver.resolve_tsconfig(&file).with_context(|| format!("cannot read `{}`", file.display()))?;
-        Ok(Self::from_options(&config.compiler_options))
+        let mut files = vec![file];
+        files.extend_from_slice(config.extended_paths());
+        for diagnostic in config.diagnostics() {
+            if let ResolveError::TsconfigNotFound(missing) = &diagnostic.error
+                && missing.is_absolute()
+            {
+                files.extend([missing.clone(), missing.with_added_extension("json")]);
+            }
+        }
+        Ok((Self::from_options(&config.compiler_options), files))
     }
 
     fn from_options(options: &CompilerOptions) -> Self {

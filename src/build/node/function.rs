@@ -44,7 +44,7 @@ pub fn entry(project: &Project) -> Result<String> {
     Ok(tree::join(TASK, below.with_context(|| format!("`{}` is outside the skill's folder", entry.display()))?))
 }
 
-pub fn describe(project: &Project, entry: String) -> Result<Description> {
+pub fn describe(project: &Project, entry: String, compiler: CompilerSettings) -> Result<Description> {
     let manifest = manifest(&project.root)?;
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
     Ok(Description {
@@ -52,18 +52,9 @@ pub fn describe(project: &Project, entry: String) -> Result<Description> {
         handler_name: project.export.clone(),
         runtime: project.runtime.as_deref().map(major_version).transpose()?.flatten(),
         is_bundled: BUNDLERS.iter().any(|bundler| tools.contains(bundler)),
-        compiler: CompilerSettings::read(&project.root)?,
+        compiler,
         ..Description::default()
     })
-}
-
-/// What outside the skill's folder its description may follow from: a `tsconfig.json` that its own extends.
-pub fn watched(root: &Path) -> Vec<PathBuf> {
-    if !root.join("tsconfig.json").is_file() {
-        return Vec::new();
-    }
-    let names = ["tsconfig.json", "tsconfig.base.json"];
-    root.ancestors().skip(1).flat_map(|folder| names.map(|name| folder.join(name))).collect()
 }
 
 /// A folder's `package.json`, or `null` if it has none.

@@ -31,6 +31,7 @@ use crate::host::files::{self, Files};
 use crate::host::node::tree::Mounts;
 use crate::host::node::{DESCRIPTION, Description, Function};
 use crate::host::{Parts, TASK};
+use crate::js::CompilerSettings;
 
 /// Files by their names in an archive.
 type Contents = BTreeMap<String, Vec<u8>>;
@@ -82,7 +83,8 @@ pub fn build(project: &Project, workshop: &Workshop) -> Result<Parts> {
 impl Builder<'_> {
     fn make(&self, sources: &Sources, entry: String, snapshots: &Snapshots) -> Result<Made<Outcome>> {
         let root = &self.project.root;
-        let mut description = function::describe(self.project, entry)?;
+        let (compiler, compiler_files) = CompilerSettings::read(root)?;
+        let mut description = function::describe(self.project, entry, compiler)?;
         let mut layout = Layout::find(root, &sources.package_folders)?;
         let own_files = Arc::new(Files::from_parts(&[files::pack(&self.own)?.into()])?);
         let function_with = |layout: &Layout, description: &Description| {
@@ -92,7 +94,7 @@ impl Builder<'_> {
         let manifest = function::manifest(root)?;
         let declared = function::dependencies(&manifest);
         let named = named::find(&function_with(&layout, &description));
-        let mut watched = BTreeSet::from_iter(function::watched(root));
+        let mut watched = BTreeSet::from_iter(compiler_files);
         let is_wanted = |name: &&str| named.has_computed_names || named.packages.contains(*name);
         let before = function_with(&layout, &description);
         if declared.iter().copied().filter(is_wanted).any(|name| !named::is_installed(&before, name)) {

@@ -104,7 +104,10 @@ impl Modules {
         let Some(project) = file.ancestors().find(|folder| folder.join("tsconfig.json").is_file()) else {
             return Ok(CompilerSettings::default());
         };
-        let read = || CompilerSettings::read(project).map_err(|error| Mistake::new(format!("{error:#}")));
+        let read = || match CompilerSettings::read(project) {
+            Ok((settings, _)) => Ok(settings),
+            Err(error) => Err(Mistake::new(format!("{error:#}"))),
+        };
         self.compiler_settings.get(project.to_owned(), read)
     }
 }

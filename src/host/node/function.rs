@@ -116,7 +116,15 @@ impl Function {
             _ => return Ok(None),
         };
         self.converted.get(path.to_owned(), || {
-            let converted = js::convert(Path::new(path), &self.text(path), output, &self.description.compiler)?;
+            let mut text = self.text(path);
+            if output == Output::Module {
+                let resolve = |specifier: &str, importer: &str| {
+                    let (folder, _) = importer.rsplit_once('/')?;
+                    self.resolve(specifier, folder, Rules::CompiledImport).ok()
+                };
+                text = js::mark_reexported_types(path, text, &resolve, &|file| self.text(file));
+            }
+            let converted = js::convert(Path::new(path), &text, output, &self.description.compiler)?;
             Ok(Some(Arc::new(converted)))
         })
     }

@@ -12,7 +12,7 @@ use oxc::ast::builder::AstBuilder;
 use oxc::semantic::{Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN, Span};
 
-use super::snippet::{self, member, quoted};
+use crate::js::snippet::{self, member, quoted};
 
 /// Holds a default export that has no name of its own.
 const DEFAULT_EXPORT: &str = "_default_export";

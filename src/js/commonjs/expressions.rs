@@ -12,7 +12,7 @@ use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::semantic::{ScopeFlags, Scoping, SymbolId};
 use oxc::span::{GetSpan, Span};
 
-use super::snippet;
+use crate::js::snippet;
 
 pub struct ExpressionRewriter<'a, 's> {
     pub calls_import_helpers: bool,

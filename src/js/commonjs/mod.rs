@@ -8,7 +8,6 @@
 
 mod declarations;
 mod expressions;
-mod snippet;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
@@ -17,8 +16,8 @@ use oxc::semantic::{Scoping, SemanticBuilder, SymbolFlags};
 
 use self::declarations::DeclarationRewriter;
 use self::expressions::ExpressionRewriter;
-use self::snippet::quoted;
 use super::SyntaxFault;
+use super::snippet::quoted;
 
 /// Of the function whose body a CommonJS file is.
 pub const PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];

@@ -45,7 +45,7 @@ fn settings(options: Value) -> CompilerSettings {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("base.json"), json!({ "compilerOptions": options }).to_string()).unwrap();
     fs::write(folder.path().join("tsconfig.json"), "{ /* a comment */ \"extends\": \"./base\", }").unwrap();
-    CompilerSettings::read(folder.path()).unwrap()
+    CompilerSettings::read(folder.path()).unwrap().0
 }
 
 fn fault(name: &str, text: &str) -> SyntaxFault {
@@ -180,6 +180,43 @@ log.push(new Quiz(), new Quiz().one(), exports.default === Quiz);"#;
     );
 }
 
+/// tsc cannot compile all of these, so `tests/suite` does not compare them with its output.
+#[test]
+fn standard_decorators_work_wherever_a_class_may_stand() {
+    let main = r#"
+import { named } from "b.ts"; import anonymous from "c.js";
+namespace Space { @named export class Inner {} }
+class Base { word() { return "base" } static word() { return "static base" } }
+@named class Heir extends Base {
+  @named #own() { return super.word() }
+  static #shared() { return super.word() }
+  static name() { return [new Heir().#own(), Heir.#shared()] }
+  static { var local = 1 } static { log.push(typeof local) }
+}
+log.push(anonymous.name, Space.Inner.name, Heir.name());
+export const done = (async () => { @(await named) class Late {} })();"#;
+    let other = r#"
+export function named(_: unknown, context: any) { log.push(context.name) }
+using nothing = null;
+@named class Scoped {}"#;
+    let last = "import { named } from 'b.ts'; export default @named class {}";
+    assert_eq!(
+        logged(&[("a.ts", main), ("b.ts", other), ("c.js", last)]),
+        json!([
+            "Scoped",
+            "default",
+            "Inner",
+            "#own",
+            "Heir",
+            "undefined",
+            "default",
+            "Inner",
+            ["base", "static base"],
+            "Late"
+        ])
+    );
+}
+
 #[test]
 fn tsconfig_decides_on_fields_imports_and_jsx() {
     let fields = [("a.ts", "class A { bare?: number; set = 1 } log.push(Object.keys(new A()));")];
@@ -234,7 +271,9 @@ fn the_map_leads_back_to_the_source() {
 fn what_cannot_be_converted_has_its_place() {
     for (name, text, line, phrase) in [
         ("a.ts", "let a;\nenum {", 2, ""),
-        ("a.ts", "class A {\n@standard b() {} }", 2, "only with `experimentalDecorators`"),
+        ("a.ts", "class A { b(\n@legacy c) {} }", 2, "only with `experimentalDecorators`"),
+        ("a.ts", "class A {\n@legacy declare b }", 2, "only with `experimentalDecorators`"),
+        ("a.mts", "class A {\n@(await b) c() {} }", 2, "`await` or `yield`"),
         ("a.js", "let a;\nlet a;", 2, "already been declared"),
         ("a.js", "import { a } from 'a';\n[a] = [];", 2, "cannot assign to an import"),
     ] {

@@ -11,6 +11,7 @@ mod lambda;
 mod modules;
 mod parity;
 mod runtimes;
+mod typescript;
 
 use crate::support::{Folder, Run, repo};
 
