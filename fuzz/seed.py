@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 BOTIUM = "docs/formats/botium.md tests/suite/botium/*.rs src/formats/botium/**/*.rs"
+SOURCES = "src/js/tests/*.rs src/js/helpers/*.js tests/skills/node/decorators/* tests/suite/node_skills/*.rs"
 MODELS = "src/alexa/model/**/*.rs tests/suite/utterances/*"
 # For each target, where to look, and what a text must hold to be an input for it.
 TARGETS = {
@@ -27,6 +28,8 @@ TARGETS = {
     "i18n": ("tests/suite/i18n_parity.rs tests/oracles/i18next.mjs src/mocks/i18n/*.rs", r"\{\{|\$t\(|%"),
     "dynamodb": ("src/mocks/dynamodb/*.rs fuzz/src/mocks.rs", r"TableName"),
     "s3": ("src/mocks/s3/*.rs fuzz/src/mocks.rs", r"^/|amazonaws|<"),
+    "javascript": (SOURCES, r"import|export|require|class "),
+    "typescript": (SOURCES, r"import|export|require|class "),
     "component": ("src/host/files.rs", r"^skill-sandbox"),
 }
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}

@@ -4,6 +4,7 @@
 
 mod alexa;
 mod component;
+mod js;
 mod mocks;
 mod scripts;
 
@@ -39,6 +40,8 @@ unsafe extern "C" fn test_one_input(start: *const u8, length: usize) -> i32 {
         "i18n" => mocks::i18n(text),
         "dynamodb" => mocks::dynamodb(text),
         "s3" => mocks::s3(text),
+        "javascript" => js::source("a.jsx", text),
+        "typescript" => js::source("a.ts", text),
         "component" => component::read(bytes),
         name => scripts::file(name, text),
     }

@@ -1,0 +1,23 @@
+//! JavaScript and TypeScript sources.
+
+use std::path::Path;
+
+use skill_sandbox::js::{self, CompilerSettings, Output, SyntaxFault};
+
+/// A fault lies within the source, and what a source is converted to is JavaScript. The name decides the language.
+pub fn source(name: &str, text: &str) {
+    let path = Path::new(name);
+    let check_place = |fault: SyntaxFault| assert!(fault.line <= text.split('\n').count(), "{fault}");
+    if let Err(fault) = js::outline(path, text) {
+        check_place(fault);
+    }
+    for (output, converted_name) in [(Output::CommonJs, "converted.js"), (Output::Module, "converted.mjs")] {
+        match js::convert(path, text, output, &CompilerSettings::default()) {
+            Ok(converted) => {
+                let outline = js::outline(Path::new(converted_name), &converted.code);
+                assert!(outline.is_ok(), "{outline:?}\n{}", converted.code);
+            }
+            Err(fault) => check_place(fault),
+        }
+    }
+}
