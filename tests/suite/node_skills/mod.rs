@@ -12,6 +12,7 @@ mod modules;
 mod network;
 mod parity;
 mod runtimes;
+mod typescript;
 
 use crate::support::{Folder, Run, repo};
 
