@@ -48,10 +48,8 @@ export class DateTimeFormat {
     options.only("calendar", "gregory");
     options.only("numberingSystem", this.#calendar.numberingSystem);
     this.#zone = resolveZone(options.choice("timeZone"));
-    // V8 counts twelve hours from 0 only where the locale names Japan, and the bare language shares that locale's data.
     const isBareJapanese = /^ja(-u-|$)/.test(this.#locale.tag);
-    const { hourCycles } = this.#calendar;
-    this.#request = readRequest(options, caller, isBareJapanese ? { ...hourCycles, true: "h12" } : hourCycles);
+    this.#request = readRequest(options, caller, this.#calendar.hourCycles, isBareJapanese);
     this.#fractionDigits = options.integer("fractionalSecondDigits", 1, 3);
     const hasLoneWeekday = this.#request.weekday && !DATE.some((name) => this.#request[name]);
     if (this.#fractionDigits && (hasLoneWeekday || !TIME.every((name) => options.values[name]))) {
@@ -137,12 +135,15 @@ export class DateTimeFormat {
  * @param {Options} options
  * @param {Caller} caller
  * @param {Record<string, string>} hourCycles The locale's cycle for each value of `hour12`.
+ * @param {boolean} isBareJapanese
  */
-function readRequest(options, caller, hourCycles) {
+function readRequest(options, caller, hourCycles, isBareJapanese) {
   const hour12 = options.flag("hour12");
   const hourCycle = options.choice("hourCycle", HOUR_CYCLES);
   /** @type {import("./date-patterns.js").Request} */
   const request = { hourCycle: (hour12 === undefined && hourCycle) || hourCycles[`${hour12}`] };
+  // V8 counts twelve hours from 0 only where the locale names Japan, and the bare language shares that locale's data.
+  if (hour12 && isBareJapanese) request.hourCycle = "h12";
   for (const [name, widths] of FIELD_LIST) request[name] = options.choice(name, widths);
   const dateStyle = options.choice("dateStyle", STYLES);
   const timeStyle = options.choice("timeStyle", STYLES);
@@ -156,6 +157,11 @@ function readRequest(options, caller, hourCycles) {
   }
   if (!caller.required.some((name) => request[name])) {
     for (const name of caller.defaults) request[name] = "numeric";
+    // For an hour that it adds itself, V8 takes the locale's own cycle of that length.
+    if (caller.defaults.includes("hour") && hourCycle === "h24" && hour12 === undefined && request.timeZoneName) {
+      unsupported(`${caller.api} with the hour cycle \`h24\`, a zone's name and no \`hour\``);
+    }
+    if (caller.defaults.includes("hour")) request.hourCycle = hourCycles[`${request.hourCycle[1] === "1"}`];
   }
   return request;
 }

@@ -42,6 +42,8 @@ export function preload(paths) {
   const onAdoption = new Map();
   const running = [""];
   let isFit = true;
+  let idleEffects = 0;
+  const countEffects = () => host("process.effects") - idleEffects;
 
   observeVariables((name) => {
     const path = running.at(-1);
@@ -54,9 +56,12 @@ export function preload(paths) {
   Module.prototype.load = function (/** @type {string} */ path) {
     isFit &&= isVetted(path) || THEIR_DEPENDENCIES.has(split(path).name);
     running.push(path);
+    const before = countEffects();
     try {
       if (!v3.loadExposed(this, split(path))) load.call(this, path);
       adapt(this, onAdoption);
+      // It reads the clock to see whether credentials have expired, and those from the environment never do.
+      if (path.endsWith("/aws-sdk/lib/node_loader.js")) idleEffects += countEffects() - before;
     } finally {
       running.pop();
     }
@@ -64,7 +69,7 @@ export function preload(paths) {
 
   noteTransport();
   for (const path of paths) {
-    const effects = host("process.effects");
+    const effects = countEffects();
     try {
       Module._load(path, undefined, false);
       drain();
@@ -72,7 +77,7 @@ export function preload(paths) {
     } catch {
       return path;
     }
-    if (!isFit || isAlive() || host("process.effects") > effects) return path;
+    if (!isFit || isAlive() || countEffects() > effects) return path;
   }
   warm();
   Module.prototype.load = load;
