@@ -74,7 +74,8 @@ pub fn assemble(component: &[u8], memory: &[u8]) -> Result<Vec<u8>> {
 /// What [`assemble`] was given.
 pub fn initial_memory(component: &[u8]) -> Result<Image<'_>> {
     let data = first_section(first_section(component, MODULE)?, SectionId::Data as u8)?;
-    let segment = DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??;
+    let segment =
+        DataSectionReader::new(BinaryReader::new(data, 0))?.into_iter().next().context("it has no data")??;
     Image::of(&segment)
 }
 

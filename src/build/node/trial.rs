@@ -17,9 +17,9 @@ use super::Draft;
 use super::memo::{self, Made, Memo};
 use super::tools::{self, Tools};
 use crate::build::Workshop;
+use crate::cache;
 use crate::host::Parts;
 use crate::host::snapshot::Workbench;
-use crate::cache;
 
 /// Of CPU time. What a top level has not loaded by then is compiled when a case needs it.
 const TRIAL_TIME: Duration = Duration::from_secs(20);

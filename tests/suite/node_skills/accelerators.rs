@@ -18,7 +18,9 @@ fn test(top_level: &str, rows: &[(&str, &str, &str)]) -> Run {
     let item = "const ITEM = { TableName: 'Things', Item: { id: 'a' } };";
     let mut cases = "given: { dynamodb: { Things: { partitionKey: id } } }\ncases:\n".to_owned();
     for (number, (_, env, keys)) in rows.iter().enumerate() {
-        cases += &format!("- {{ given: {{ env: {{ JOB: {number}, {env} }} }}, turns: [{{ request: LaunchRequest, {keys} }}] }}\n");
+        cases += &format!(
+            "- {{ given: {{ env: {{ JOB: {number}, {env} }} }}, turns: [{{ request: LaunchRequest, {keys} }}] }}\n"
+        );
     }
     let index = format!("{item}\n{top_level}\nconst jobs = [{jobs}];\nexports.handler = {handler};");
     let folder = Folder::new(&[("skill/index.js", &index), ("cases.yaml", &cases)]);

@@ -122,7 +122,8 @@ fn secrets_and_other_host_files_stay_outside() {
     }
     let outside = folder.path("outside.txt").display().to_string();
     let absent = [&private[2..], &["out", "up/outside.txt", "node_modules/word/up/outside.txt", &outside]].concat();
-    let read = "const read = (name) => { try { return require('fs').readFileSync(name); } catch (e) { return e.code; } };";
+    let read =
+        "const read = (name) => { try { return require('fs').readFileSync(name); } catch (e) { return e.code; } };";
     let loading = "require('word'); try { if (!process.env.NAMES?.includes('own')) require('./.keys.js'); } catch {}";
     let handler = speaking("process.env.NAMES.split(' ').map(read).join(' ')");
     folder.write("skill/index.js", format!("{read} {loading} exports.handler = {handler};"));

@@ -62,7 +62,10 @@ fn a_top_level_that_uses_more_than_its_environment_runs_in_each_case() {
 #[test]
 fn a_replayed_start_leaves_the_log_the_clock_and_the_random_numbers_as_a_run_does() {
     let top_level = "console.log('at', Date.now()); const id = crypto.randomUUID(), drawn = Math.random();";
-    let folder = skill(top_level, "[id, drawn, crypto.randomUUID(), Math.random(), require('crypto').randomBytes(4).toString('hex')].join()");
+    let folder = skill(
+        top_level,
+        "[id, drawn, crypto.randomUUID(), Math.random(), require('crypto').randomBytes(4).toString('hex')].join()",
+    );
     let givens = ["{ seed: 1 }", "{ seed: 1 }", "{ seed: 2 }", "{ seed: 1, now: 2031-01-01T00:00:00Z }"];
     write_cases(&folder, &givens.map(|given| (given, "logs: { $contains: at }")));
     test_both_ways(&folder, "skill").passes(16);

@@ -50,7 +50,8 @@ fn a_missing_module_that_the_environment_chooses_fails_only_the_cases_that_load_
 
 #[test]
 fn a_look_up_that_failed_is_tried_again_once_something_is_there() {
-    let outer = format!("try {{ exports.word = require('inner'); }} catch {{ exports.word = 'none'; }} {}", noting("a"));
+    let outer =
+        format!("try {{ exports.word = require('inner'); }} catch {{ exports.word = 'none'; }} {}", noting("a"));
     let files = [
         ("index.js", &*common("const { word } = require('outer');", "word")),
         ("node_modules/notes/index.js", "module.exports = [];"),
@@ -121,7 +122,8 @@ fn what_node_refuses_of_an_es_module_is_refused() {
     }
     for name in ["__dirname", "require", "module"] {
         let index = module("", &format!("String({name})"));
-        test(&launching(&[MODULE_TYPE, ("index.js", &index)], "saysLike: a")).fails(&[&format!("{name} is not defined")]);
+        test(&launching(&[MODULE_TYPE, ("index.js", &index)], "saysLike: a"))
+            .fails(&[&format!("{name} is not defined")]);
     }
 }
 

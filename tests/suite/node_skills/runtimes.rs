@@ -27,7 +27,8 @@ fn each_runtime_has_the_version_globals_and_exports_of_its_node() {
     for major in [16, 18, 20, 22, 24] {
         let native = Run::of(&mut node_release(major, SURFACE));
         let native: Value = serde_json::from_str(&native.exits(0, &[]).stdout).unwrap();
-        let (index, resources) = (std::fs::read_to_string(repo(SURFACE)).unwrap(), declaring(&format!("nodejs{major}.x")));
+        let (index, resources) =
+            (std::fs::read_to_string(repo(SURFACE)).unwrap(), declaring(&format!("nodejs{major}.x")));
         let folder = launching(&[("index.js", &index), ("ask-resources.json", &resources)], "");
         folder.test("skill", &["cases.yaml", "--json", "report.json"]).passes(1);
         let report = folder.json("report.json");
@@ -63,10 +64,14 @@ fn a_runtime_provides_only_its_own_version_of_the_aws_sdk() {
 
 #[test]
 fn node_24_refuses_a_callback_and_takes_what_a_handler_returns() {
-    let calling_back = format!("exports.handler = (e, c, callback) => {{ ({})().then((r) => callback(null, r)); }};", speaking("'hi'"));
+    let calling_back = format!(
+        "exports.handler = (e, c, callback) => {{ ({})().then((r) => callback(null, r)); }};",
+        speaking("'hi'")
+    );
     on("nodejs22.x", &calling_back, "says: hi").passes(1);
     on("nodejs24.x", &calling_back, "says: hi").exits(3, &["CallbackHandlerDeprecated", "replace `lambda()`"]);
-    let returning = format!("exports.handler = {};", speaking("typeof context.succeed").replace("async ()", "(event, context)"));
+    let returning =
+        format!("exports.handler = {};", speaking("typeof context.succeed").replace("async ()", "(event, context)"));
     on("nodejs24.x", &returning, "says: undefined").passes(1);
     on("nodejs22.x", &returning, "says: function").fails(&["not an envelope"]);
 }
@@ -79,7 +84,8 @@ fn a_runtime_that_the_sandbox_does_not_know_is_refused() {
 #[test]
 fn lambdas_variables_are_set_and_a_case_can_replace_them() {
     let names = "['AWS_EXECUTION_ENV', '_HANDLER', 'LAMBDA_RUNTIME_DIR', 'AWS_LAMBDA_INITIALIZATION_TYPE', 'PATH']";
-    let expression = format!("{names}.map((name) => process.env[name]).join(' ') + /^Root=1-/.test(process.env._X_AMZN_TRACE_ID)");
+    let expression =
+        format!("{names}.map((name) => process.env[name]).join(' ') + /^Root=1-/.test(process.env._X_AMZN_TRACE_ID)");
     let index = format!("exports.handler = {};", speaking(&expression));
     let folder: Folder = launching(
         &[("index.js", &index), ("ask-resources.json", &declaring("nodejs20.x"))],
