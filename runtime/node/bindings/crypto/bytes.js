@@ -38,3 +38,15 @@ export function encoded(bytes, encoding) {
   const name = encoding && requireBuiltin("internal/util").normalizeEncoding(encoding);
   return name ? decoders[name](bytes, 0, bytes.length) : toBuffer(bytes);
 }
+
+/** A big-endian number without its leading zeros. @param {Uint8Array} bytes */
+export function trimmed(bytes) {
+  const start = bytes.findIndex((byte) => byte !== 0);
+  return bytes.slice(start < 0 ? bytes.length : start);
+}
+
+/** A big-endian number in just so many bytes, if it fits. @param {Uint8Array} bytes @param {number} length */
+export function withLength(bytes, length) {
+  const digits = trimmed(bytes);
+  return digits.length <= length ? join([new Uint8Array(length - digits.length), digits]) : undefined;
+}

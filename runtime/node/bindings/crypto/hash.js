@@ -26,7 +26,7 @@ function hashNamed(spelling) {
   const name = findDigest(spelling);
   if (name !== undefined) return name;
   // OpenSSL knows these, but Node does not load their provider.
-  if (/^(md4|mdc2|whirlpool)$/i.test(spelling)) throw opensslError("digital envelope routines", 0x8010c, "unsupported");
+  if (/^(md4|mdc2|whirlpool)$/i.test(spelling)) throw opensslError("evp", "unsupported");
   throw new Error("Digest method not supported");
 }
 
@@ -40,7 +40,7 @@ class Hash extends Message {
     this.#name = typeof source === "string" ? hashNamed(source) : source.#name;
     if (typeof source !== "string") this.pieces = [...source.pieces];
     if (outputLength !== undefined && outputLength !== host("crypto.hash", this.#name, "").length) {
-      throw opensslError("digital envelope routines", 0xb2, "not XOF or invalid length");
+      throw opensslError("evp", "not XOF or invalid length");
     }
   }
 

@@ -4,9 +4,18 @@ import { coded } from "../../core/errors.js";
 import { bytesOf } from "../buffer.js";
 import { tlsMembers } from "../network/secure-context.js";
 import { areEqual } from "./bytes.js";
+import { getCurves } from "./curves.js";
+import * as agreement from "./agreement.js";
+import * as certificate from "./certificate.js";
+import * as cipher from "./cipher.js";
+import * as cipherNames from "./cipher-names.js";
+import * as derivation from "./derivation.js";
 import * as hash from "./hash.js";
+import * as keyGeneration from "./key-generation.js";
 import * as keys from "./keys.js";
 import * as random from "./random.js";
+import * as rsaEncryption from "./rsa-encryption.js";
+import * as signature from "./signature.js";
 
 /** @param {any} left @param {any} right */
 function timingSafeEqual(left, right) {
@@ -23,10 +32,19 @@ function timingSafeEqual(left, right) {
 
 export const bindings = {
   crypto: () => ({
+    ...agreement.members,
+    ...certificate.members,
+    ...cipher.members,
+    ...cipherNames.members,
+    ...derivation.members,
     ...hash.members,
+    ...keyGeneration.members,
     ...keys.members,
     ...random.members,
+    ...rsaEncryption.members,
+    ...signature.members,
     ...tlsMembers,
+    getCurves,
     getFipsCrypto: () => 0,
     secureHeapUsed() {},
     testFipsCrypto: () => false,

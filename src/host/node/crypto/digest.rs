@@ -39,6 +39,7 @@ macro_rules! with_digest {
         }
     };
 }
+pub(super) use with_digest;
 
 impl Digest {
     pub fn named(name: &str) -> Result<Self, Refusal> {
@@ -58,6 +59,10 @@ impl Digest {
             "sha3-512" => Self::Sha3_512,
             _ => return Err(Refusal::Unsupported(format!("the hash function `{name}`"))),
         })
+    }
+
+    pub fn output_bytes(self) -> usize {
+        with_digest!(self, D => <D as sha2::Digest>::output_size())
     }
 
     pub fn hash(self, data: &[u8]) -> Vec<u8> {
