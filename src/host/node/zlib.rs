@@ -16,6 +16,8 @@ use super::value::{Answer, Arguments, Refusal, nothing, one};
 const MAX_PIECE_BYTES: usize = 64 << 10;
 /// What the unfinished streams of one instance may come to hold on the host.
 const MAX_HELD_BYTES: usize = 512 << 20;
+/// A block is compressed in one call, which the CPU limit cannot interrupt.
+const MAX_BROTLI_BLOCK_BITS: i32 = 20;
 const BROTLI_PARAMETERS: [BrotliEncoderParameter; 6] = [
     BrotliEncoderParameter::BROTLI_PARAM_MODE,
     BrotliEncoderParameter::BROTLI_PARAM_QUALITY,
@@ -60,7 +62,7 @@ pub fn call(streams: &mut Streams, function: &str, arguments: &Arguments) -> Ans
         }
         "deflate" => streams.add(deflate(arguments)?),
         "inflate" => streams.add(inflate(arguments)?),
-        "brotliEncoder" => streams.add(brotli_encoder(&arguments.json::<Vec<Option<u32>>>(0)?)),
+        "brotliEncoder" => streams.add(brotli_encoder(&arguments.json::<Vec<Option<u32>>>(0)?)?),
         "brotliDecoder" => {
             let allocator = StandardAlloc::default();
             streams.add(Stream::BrotliDecoder(Box::new(BrotliState::new_strict(allocator, allocator, allocator))))
@@ -100,7 +102,7 @@ impl Stream {
         match self {
             Self::Deflate(_) => 512 << 10,
             Self::Inflate { dictionary, .. } => (64 << 10) + dictionary.len(),
-            Self::BrotliEncoder(encoder) => 12 << encoder.params.lgwin.max(encoder.params.lgblock).clamp(20, 24),
+            Self::BrotliEncoder(encoder) => 12 << encoder.params.lgwin.clamp(20, 24),
             Self::BrotliDecoder(_) => 16 << 20,
         }
     }
@@ -149,14 +151,15 @@ fn inflate(arguments: &Arguments) -> Result<Stream, Refusal> {
     Ok(Stream::Inflate { inflate: Box::new(inflate), dictionary })
 }
 
-fn brotli_encoder(values: &[Option<u32>]) -> Stream {
+fn brotli_encoder(values: &[Option<u32>]) -> Result<Stream, Refusal> {
     let mut encoder = Box::new(BrotliEncoderStateStruct::new(StandardAlloc::default()));
     for (parameter, value) in BROTLI_PARAMETERS.into_iter().zip(values) {
-        if let Some(value) = value {
-            encoder.set_parameter(parameter, *value);
+        let Some(value) = *value else { continue };
+        if !encoder.set_parameter(parameter, value) || encoder.params.lgblock > MAX_BROTLI_BLOCK_BITS {
+            return Err(Refusal::Unsupported(format!("the value {value} for `{parameter:?}`")));
         }
     }
-    Stream::BrotliEncoder(encoder)
+    Ok(Stream::BrotliEncoder(encoder))
 }
 
 /// Gives the output, how much input it took, whether the stream has ended, and then any error's number and message.

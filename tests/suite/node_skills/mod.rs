@@ -3,6 +3,7 @@
 mod accelerators;
 mod building;
 mod cold_starts;
+mod crypto;
 mod engine;
 mod examples;
 mod exports;

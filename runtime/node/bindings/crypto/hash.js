@@ -1,4 +1,4 @@
-// Hashes and HMACs. The host keeps nothing between calls, so the input gathers here until its digest is asked for.
+// Hashes and HMACs. The host keeps nothing between calls, so the input gathers here.
 import { host } from "../../core/engine.js";
 import { areEqual, copyOf, encoded, join } from "./bytes.js";
 import { digestNamed, findDigest, getHashes } from "./digests.js";
@@ -9,6 +9,8 @@ import { secretOf } from "./keys.js";
 /** @typedef {import("./bytes.js").Data} Data */
 
 const SIGN = 0;
+/** Beyond this a hash keeps the function's state in place of its input, so a long stream takes no memory. */
+const MAX_GATHERED_BYTES = 64 * 1024;
 
 export class Message {
   /** @type {Uint8Array[]} */
@@ -33,20 +35,38 @@ function hashNamed(spelling) {
 class Hash extends Message {
   /** @type {string} */
   #name;
+  /** @type {Uint8Array | undefined} */
+  #state;
+  #gatheredBytes = 0;
 
   /** @param {string | Hash} source @param {number} [outputLength] */
   constructor(source, outputLength) {
     super();
     this.#name = typeof source === "string" ? hashNamed(source) : source.#name;
-    if (typeof source !== "string") this.pieces = [...source.pieces];
+    if (typeof source !== "string") this.#state = source.#absorb();
     if (outputLength !== undefined && outputLength !== host("crypto.hash", this.#name, "").length) {
       throw opensslError("evp", "not XOF or invalid length");
     }
   }
 
+  /** @param {Data} data @param {string} [encoding] */
+  update(data, encoding) {
+    super.update(data, encoding);
+    this.#gatheredBytes += this.pieces.at(-1).length;
+    if (this.#gatheredBytes > MAX_GATHERED_BYTES) this.#absorb();
+    return true;
+  }
+
   /** @param {string} [encoding] */
   digest(encoding) {
-    return encoded(host("crypto.hash", this.#name, join(this.pieces)), encoding);
+    return encoded(host("crypto.hash", this.#name, join(this.pieces), this.#state), encoding);
+  }
+
+  #absorb() {
+    this.#state = host("crypto.absorb", this.#name, join(this.pieces), this.#state);
+    this.pieces = [];
+    this.#gatheredBytes = 0;
+    return this.#state;
   }
 }
 

@@ -38,7 +38,8 @@ function sign(key, data, scheme) {
   const { digest = DEFAULT_DIGEST, encoding } = scheme;
   if (key.kind === "Ed25519") return host("crypto.curve.sign", key.kind, key.private, data);
   const hash = host("crypto.hash", digest, data);
-  if (key.kind !== "RSA") return host("crypto.curve.sign", key.kind, key.private, hash, encoding !== IEEE_P1363, seed());
+  const isDer = encoding !== IEEE_P1363;
+  if (key.kind !== "RSA") return host("crypto.curve.sign", key.kind, key.private, hash, isDer, seed());
   let salt = saltOf(scheme);
   if (salt < 0) salt = Math.ceil((modulusBits(key) - 1) / 8) - hash.length - 2;
   // A signature that needs no entropy leaves the case's other random numbers as they were.
@@ -100,7 +101,8 @@ class Verify extends SignedMessage {
   verify(...values) {
     const [source, format, type, passphrase, signature, padding, saltLength, encoding] = values;
     const key = publicKeyOf([source, format, type, passphrase]);
-    if (encoding === IEEE_P1363 && key.kind in NIST_CURVES && signature.byteLength !== 2 * NIST_CURVES[key.kind].bytes) {
+    const curve = NIST_CURVES[key.kind];
+    if (curve && encoding === IEEE_P1363 && signature.byteLength !== 2 * curve.bytes) {
       throw coded("ERR_CRYPTO_OPERATION_FAILED", "Malformed signature");
     }
     return verify(key, join(this.pieces), signature, { digest: this.finish(key), padding, saltLength, encoding });
@@ -110,7 +112,8 @@ class Verify extends SignedMessage {
 const SignJob = jobClass((mode, ...values) => {
   const [source, format, type, passphrase, data, spelling, saltLength, padding, encoding, signature] = values;
   const key = (mode === SIGN ? privateKeyOf : publicKeyOf)([source, format, type, passphrase]);
-  const scheme = { digest: typeof spelling === "string" ? digestNamed(spelling) : undefined, padding, saltLength, encoding };
+  const digest = typeof spelling === "string" ? digestNamed(spelling) : undefined;
+  const scheme = { digest, padding, saltLength, encoding };
   return () => {
     checkScheme(key, scheme);
     return mode === SIGN ? sign(key, data, scheme).buffer : verify(key, data, signature, scheme);

@@ -1,7 +1,7 @@
 //! Keys from passwords and from other keys.
 //!
 //! The CPU limit cannot interrupt the host, so the cost of each call is bounded beforehand. The bounds leave room for
-//! twice what OWASP recommends for storing passwords.
+//! the usual settings for storing passwords.
 
 use hkdf::SimpleHkdf;
 use hmac::SimpleHmac;
@@ -14,6 +14,8 @@ const MAX_KEY_BYTES: usize = 64 << 10;
 const MAX_PBKDF2_ROUNDS: f64 = 3e6;
 /// For `N * r * p`. At `p` = 1 that takes 256 MiB.
 const MAX_SCRYPT_BLOCKS: f64 = (1 << 21) as f64;
+/// Node's own limit.
+const MAX_HKDF_INFO_BYTES: usize = 1024;
 const HASH_BLOCK_BYTES: usize = 64;
 
 pub fn call(function: &str, arguments: &Arguments) -> Answer {
@@ -25,6 +27,9 @@ pub fn call(function: &str, arguments: &Arguments) -> Answer {
     match function {
         "hkdf" => {
             let (digest, info) = (Digest::named(arguments.text(3)?)?, arguments.bytes(4)?);
+            if info.len() > MAX_HKDF_INFO_BYTES {
+                return Err(Refusal::misuse("HKDF's `info` is too long"));
+            }
             let result = with_digest!(digest, D => SimpleHkdf::<D>::new(Some(salt), secret).expand(info, &mut key));
             return one(result.ok().and(Some(key)));
         }

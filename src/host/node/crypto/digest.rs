@@ -1,8 +1,10 @@
 //! The hash functions, and HMAC.
 
 use hmac::{KeyInit, Mac, SimpleHmac};
+use sha2::digest::common::hazmat::SerializableState;
 
-use crate::host::node::value::Refusal;
+use super::wrong_length;
+use crate::host::node::value::{Answer, Arguments, Refusal, one};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Digest {
@@ -41,6 +43,29 @@ macro_rules! with_digest {
 }
 pub(super) use with_digest;
 
+pub fn call(function: &str, arguments: &Arguments) -> Answer {
+    let digest = Digest::named(arguments.text(0)?)?;
+    if function == "hmac" {
+        let (key, data) = (arguments.bytes(1)?, arguments.bytes(2)?);
+        return with_digest!(digest, D => {
+            let mac = SimpleHmac::<D>::new_from_slice(key).map_err(wrong_length)?;
+            one(mac.chain_update(data).finalize().into_bytes().to_vec())
+        });
+    }
+    let state = if arguments.has(2) { Some(arguments.bytes(2)?) } else { None };
+    with_digest!(digest, D => hash::<D>(state, arguments.bytes(1)?, function == "hash"))
+}
+
+/// Gives the digest after the last data, and before that the state from which to go on.
+fn hash<D: sha2::Digest + SerializableState>(state: Option<&[u8]>, data: &[u8], is_last: bool) -> Answer {
+    let mut hasher = match state {
+        Some(state) => D::deserialize(state.try_into().map_err(wrong_length)?).map_err(wrong_length)?,
+        None => D::new(),
+    };
+    hasher.update(data);
+    if is_last { one(hasher.finalize().to_vec()) } else { one(hasher.serialize().to_vec()) }
+}
+
 impl Digest {
     pub fn named(name: &str) -> Result<Self, Refusal> {
         Ok(match name {
@@ -63,16 +88,5 @@ impl Digest {
 
     pub fn output_bytes(self) -> usize {
         with_digest!(self, D => <D as sha2::Digest>::output_size())
-    }
-
-    pub fn hash(self, data: &[u8]) -> Vec<u8> {
-        with_digest!(self, D => <D as sha2::Digest>::digest(data).to_vec())
-    }
-
-    pub fn hmac(self, key: &[u8], data: &[u8]) -> Vec<u8> {
-        with_digest!(self, D => {
-            let mac = SimpleHmac::<D>::new_from_slice(key).expect("HMAC takes a key of any length");
-            mac.chain_update(data).finalize().into_bytes().to_vec()
-        })
     }
 }

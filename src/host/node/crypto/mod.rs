@@ -15,13 +15,11 @@ mod rsa;
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
 
-use self::digest::Digest;
-use super::value::{Answer, Arguments, Refusal, one};
+use super::value::{Answer, Arguments, Refusal};
 
 pub fn call(function: &str, arguments: &Arguments) -> Answer {
     match function.split_once('.').unwrap_or((function, "")) {
-        ("hash", _) => one(Digest::named(arguments.text(0)?)?.hash(arguments.bytes(1)?)),
-        ("hmac", _) => one(Digest::named(arguments.text(0)?)?.hmac(arguments.bytes(1)?, arguments.bytes(2)?)),
+        ("absorb" | "hash" | "hmac", _) => digest::call(function, arguments),
         ("certificate", _) => certificate::describe(arguments.bytes(0)?),
         ("cipher", function) => cipher::call(function, arguments),
         ("curve", function) => curve::call(function, arguments),

@@ -60,6 +60,9 @@ fn unusable_key() -> Refusal {
 }
 
 fn public_key(der: &[u8]) -> Result<PublicKey, Refusal> {
+    if der.len() > MAX_KEY_BYTES {
+        return Err(unusable_key());
+    }
     PublicKey::from_pkcs1_der(der).map_err(|_| unusable_key())
 }
 

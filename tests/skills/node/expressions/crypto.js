@@ -81,6 +81,7 @@ module.exports = {
     const hash = crypto.createHash('md5').update('a');
     return [hash.copy().update('b').digest('hex'), hash.digest('hex')];
   },
+  'a long input': () => ['md5', 'ripemd160', 'sha1', 'sha224', 'sha512-256', 'sha3-384'].map((name) => crypto.createHash(name).update(bytes(70_001)).update('a').copy().update('b').digest('hex')),
   'a buffer that changes after an update': () => {
     const data = bytes(4);
     const hash = crypto.createHash('md5').update(data);
