@@ -45,7 +45,7 @@ pub fn convert(path: &Path, text: &str, output: Output, settings: &CompilerSetti
         let mut scoping = None;
         if output == Output::CommonJs {
             let is_module = source_type.is_module() || outline::of_program(&program).has_module_syntax;
-            let rewritten = commonjs::rewrite(&allocator, &mut program, is_module)?;
+            let rewritten = commonjs::rewrite(&allocator, &mut program, is_module, settings)?;
             prelude += &rewritten.prelude;
             scoping = Some(rewritten.scoping);
             if is_module || is_strict {

@@ -16,6 +16,8 @@ const TARGETS_WITHOUT_FIELDS: [&str; 10] =
 pub struct CompilerSettings {
     pub(super) has_legacy_decorators: bool,
     pub(super) is_always_strict: bool,
+    /// Whether `import * as x` is the module itself, even a function, as without tsc's `esModuleInterop`.
+    pub keeps_namespaces: bool,
     assigns_class_fields: bool,
     keeps_unused_imports: bool,
     has_automatic_jsx: bool,
@@ -43,7 +45,10 @@ impl CompilerSettings {
                 files.extend([missing.clone(), missing.with_added_extension("json")]);
             }
         }
-        Ok((Self::from_options(&config.compiler_options), files))
+        let is_commonjs =
+            config.compiler_options.module.as_deref().is_some_and(|it| it.eq_ignore_ascii_case("commonjs"));
+        let keeps_namespaces = is_commonjs && files.iter().find_map(|file| interop_in(file)) != Some(true);
+        Ok((Self { keeps_namespaces, ..Self::from_options(&config.compiler_options) }, files))
     }
 
     fn from_options(options: &CompilerOptions) -> Self {
@@ -52,6 +57,7 @@ impl CompilerSettings {
         Self {
             has_legacy_decorators: options.experimental_decorators == Some(true),
             is_always_strict: options.strict == Some(true),
+            keeps_namespaces: false,
             assigns_class_fields: !options.use_define_for_class_fields.unwrap_or(target_has_fields),
             keeps_unused_imports: options.verbatim_module_syntax == Some(true)
                 || options.preserve_value_imports == Some(true)
@@ -89,4 +95,11 @@ impl CompilerSettings {
         }
         options
     }
+}
+
+/// One file's own `esModuleInterop`, which the resolver does not read.
+fn interop_in(file: &Path) -> Option<bool> {
+    let mut text = std::fs::read_to_string(file).ok()?.trim_start_matches('\u{feff}').to_owned();
+    json_strip_comments::strip(&mut text).ok()?;
+    serde_json::from_str::<serde_json::Value>(&text).ok()?["compilerOptions"]["esModuleInterop"].as_bool()
 }

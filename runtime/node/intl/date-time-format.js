@@ -42,14 +42,17 @@ export class DateTimeFormat {
    */
   constructor(locales, values, caller = CONSTRUCTOR) {
     const options = new Options(caller.api, values);
-    this.#locale = resolveLocale(options.api, locales, ["ca", "nu"]);
+    this.#locale = resolveLocale(options.api, locales, ["ca", "hc", "nu"]);
     this.#calendar = lookUp(`${this.#locale.data}.dates`, "calendar");
     if (this.#calendar.name !== "gregory") unsupported(`${options.api} in the calendar \`${this.#calendar.name}\``);
     options.only("calendar", "gregory");
     options.only("numberingSystem", this.#calendar.numberingSystem);
     this.#zone = resolveZone(options.choice("timeZone"));
-    const isBareJapanese = /^ja(-u-|$)/.test(this.#locale.tag);
-    this.#request = readRequest(options, caller, this.#calendar.hourCycles, isBareJapanese);
+    const { tag } = this.#locale;
+    if (tag.includes("-hc-") && (options.values.hour12 !== undefined || options.values.hourCycle !== undefined)) {
+      unsupported(`${options.api} with an hour cycle in both the locale and the options`);
+    }
+    this.#request = readRequest(options, caller, this.#calendar.hourCycles, tag);
     this.#fractionDigits = options.integer("fractionalSecondDigits", 1, 3);
     const hasLoneWeekday = this.#request.weekday && !DATE.some((name) => this.#request[name]);
     if (this.#fractionDigits && (hasLoneWeekday || !TIME.every((name) => options.values[name]))) {
@@ -135,15 +138,15 @@ export class DateTimeFormat {
  * @param {Options} options
  * @param {Caller} caller
  * @param {Record<string, string>} hourCycles The locale's cycle for each value of `hour12`.
- * @param {boolean} isBareJapanese
+ * @param {string} locale
  */
-function readRequest(options, caller, hourCycles, isBareJapanese) {
+function readRequest(options, caller, hourCycles, locale) {
   const hour12 = options.flag("hour12");
-  const hourCycle = options.choice("hourCycle", HOUR_CYCLES);
+  const hourCycle = options.choice("hourCycle", HOUR_CYCLES) ?? /-hc-(h\d\d)/.exec(locale)?.[1];
   /** @type {import("./date-patterns.js").Request} */
   const request = { hourCycle: (hour12 === undefined && hourCycle) || hourCycles[`${hour12}`] };
   // V8 counts twelve hours from 0 only where the locale names Japan, and the bare language shares that locale's data.
-  if (hour12 && isBareJapanese) request.hourCycle = "h12";
+  if (hour12 && /^ja(-u-|$)/.test(locale)) request.hourCycle = "h12";
   for (const [name, widths] of FIELD_LIST) request[name] = options.choice(name, widths);
   const dateStyle = options.choice("dateStyle", STYLES);
   const timeStyle = options.choice("timeStyle", STYLES);

@@ -120,7 +120,7 @@ export class Locale {
 const KEYWORDS = ["calendar", "collation", "hourCycle", "caseFirst", "numeric", "numberingSystem"];
 
 /** These ask for what every locale but Arabic does anyway. Luxon adds them. */
-const USUAL_EXTENSIONS = ["", "-u-ca-gregory", "-u-nu-latn", "-u-ca-gregory-nu-latn"];
+const USUAL_EXTENSIONS = /^(-u(?=-)(-ca-gregory)?(-hc-h(12|23))?(-nu-latn)?)?$/;
 const TAG =
   /^([a-z]{2,3}|[a-z]{5,8})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?((?:-(?:[a-z\d]{5,8}|\d[a-z\d]{3}))*(?:-[a-z\d](?:-[a-z\d]{1,8})+)?)$/;
 
@@ -150,7 +150,7 @@ function canonicalTag(value) {
   const renamed = lookUp("locales", "renamed");
   const mayBeRenamed = language.length === 3 || /^\d/.test(region ?? "") || script === "qaai";
   if (
-    !USUAL_EXTENSIONS.includes(rest) ||
+    !USUAL_EXTENSIONS.test(rest) ||
     mayBeRenamed ||
     subtags.some((subtag) => subtag && renamed.includes(subtag))
   ) {

@@ -13,6 +13,8 @@ import { isLoadingHooked } from "./commonjs.js";
  * @property {(() => void)[]} onAdoption
  */
 
+const { Promise } = globalThis;
+
 /** By path. @type {Map<string, Preloaded>} */
 export const preloaded = new Map();
 /** What these have loaded is missing from `require.cache` until someone looks, which few skills do. @type {any[]} */
@@ -23,7 +25,8 @@ export function adopt(filename, cache) {
   const held = preloaded.get(filename);
   if (!held) return undefined;
   const isValid = !skill.isPlain && held.conditions.every(([name, value]) => variables[name] === value);
-  if (!isValid || isLoadingHooked()) {
+  // The AWS SDK keeps the `Promise` that it finds as it loads, and some skills put in a library's first.
+  if (!isValid || isLoadingHooked() || globalThis.Promise !== Promise) {
     // The rest are given up too, since they may refer to this one.
     revealAdopted(cache);
     preloaded.clear();

@@ -44,9 +44,11 @@ pub fn entry(project: &Project) -> Result<String> {
     Ok(tree::join(TASK, below.with_context(|| format!("`{}` is outside the skill's folder", entry.display()))?))
 }
 
-pub fn describe(project: &Project, entry: String, compiler: CompilerSettings) -> Result<Description> {
+pub fn describe(project: &Project, entry: String, mut compiler: CompilerSettings) -> Result<Description> {
     let manifest = manifest(&project.root)?;
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
+    // With webpack or Rollup, tsc itself compiles the TypeScript.
+    compiler.keeps_namespaces &= !tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup");
     Ok(Description {
         entry,
         handler_name: project.export.clone(),

@@ -21,6 +21,7 @@ pub struct DeclarationRewriter<'a, 's> {
     /// The code that reads each imported binding.
     pub imports: HashMap<SymbolId, String>,
     pub calls_import_helpers: bool,
+    keeps_namespaces: bool,
     allocator: &'a Allocator,
     scoping: &'s Scoping,
     exports: Vec<(String, Exported)>,
@@ -35,10 +36,11 @@ enum Exported {
 }
 
 impl<'a, 's> DeclarationRewriter<'a, 's> {
-    pub fn new(allocator: &'a Allocator, scoping: &'s Scoping) -> Self {
+    pub fn new(allocator: &'a Allocator, scoping: &'s Scoping, keeps_namespaces: bool) -> Self {
         Self {
             imports: HashMap::new(),
             calls_import_helpers: false,
+            keeps_namespaces,
             allocator,
             scoping,
             exports: Vec::new(),
@@ -82,7 +84,7 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
             let code = match specifier {
                 ImportDeclarationSpecifier::ImportSpecifier(named) => self.binding(&module, &named.imported.name()),
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => self.binding(&module, "default"),
-                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => self.adapt("__sandboxNamespace", &module),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => self.namespace(&module),
             };
             self.imports.insert(specifier.local().symbol_id(), code);
         }
@@ -92,7 +94,7 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
         let module = self.require(&export.source);
         match &export.exported {
             Some(name) => {
-                let namespace = self.adapt("__sandboxNamespace", &module);
+                let namespace = self.namespace(&module);
                 self.exports.push((name.name().to_string(), Exported::Code(namespace)));
             }
             None => self.push_code(&format!("__sandboxExportAll({module});"), export.span),
@@ -160,6 +162,11 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
     /// Returns the code that reads the export `name` of `module`.
     fn binding(&mut self, module: &str, name: &str) -> String {
         if name == "default" { member(&self.adapt("__sandboxWithDefault", module), name) } else { member(module, name) }
+    }
+
+    /// Returns the code that reads all of `module`.
+    fn namespace(&mut self, module: &str) -> String {
+        if self.keeps_namespaces { module.to_owned() } else { self.adapt("__sandboxNamespace", module) }
     }
 
     /// Returns a variable that holds what a function of `helpers/imports.js` makes of `module`.

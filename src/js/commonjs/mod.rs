@@ -16,6 +16,7 @@ use oxc::semantic::{Scoping, SemanticBuilder, SymbolFlags};
 
 use self::declarations::DeclarationRewriter;
 use self::expressions::ExpressionRewriter;
+use super::CompilerSettings;
 use super::SyntaxFault;
 use super::snippet::quoted;
 
@@ -38,11 +39,12 @@ pub fn rewrite<'a>(
     allocator: &'a Allocator,
     program: &mut Program<'a>,
     is_module: bool,
+    settings: &CompilerSettings,
 ) -> Result<Rewritten, SyntaxFault> {
     let mut scoping = SemanticBuilder::new().build(program).semantic.into_scoping();
     rename_clashes_with_parameters(&mut scoping, is_module);
 
-    let mut declarations = DeclarationRewriter::new(allocator, &scoping);
+    let mut declarations = DeclarationRewriter::new(allocator, &scoping, settings.keeps_namespaces);
     declarations.rewrite(program);
     let mut expressions = ExpressionRewriter::new(allocator, &scoping, &declarations.imports, is_module);
     expressions.visit_program(program);

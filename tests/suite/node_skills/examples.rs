@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::run;
+use super::{cases_both_ways, run};
 use crate::support::{Folder, Run, built, repo};
 
 const QUIZ_CASES: usize = 31;
@@ -13,7 +13,7 @@ const VARIES: &str = "reprompts: ['How are you?', 'How do you feel?']";
 #[test]
 fn the_quiz_on_the_wit_passes_its_cases() {
     let [skill, cases] = ["guest-examples/js", "guest-examples/cases"].map(|path| repo(path).display().to_string());
-    Folder::new(&[]).test(&skill, &[&cases]).passes(QUIZ_CASES);
+    cases_both_ways(&Folder::new(&[]), &skill, &cases).passes(QUIZ_CASES);
 }
 
 #[test]
@@ -24,6 +24,7 @@ fn the_quiz_on_the_ask_sdk_gets_its_packages_and_then_needs_no_node() {
     let folder = Folder::new(&[]);
     let mut test = folder.command(&["test", &skill]);
     Run::of(test.arg(repo("guest-examples/cases")).env("PATH", "")).passes(QUIZ_CASES);
+    cases_both_ways(&folder, &skill, repo("guest-examples/cases").to_str().unwrap()).passes(QUIZ_CASES);
 }
 
 /// Each example, by the end of its entry file's path, answers a launch as expected.

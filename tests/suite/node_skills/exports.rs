@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Folder, Run, pinned_node, repo};
 
 const SKILL: &str = "tests/skills/node/exports";
+const FAILURES_BY_NAME: [&str; 2] = ["the sandbox does not support", "nothing answers GET"];
 
 /// What is wrong with the modules that the cases describe, and how many calls were tried.
 fn survey(cases: &str) -> (Vec<String>, u64) {
@@ -15,7 +16,8 @@ fn survey(cases: &str) -> (Vec<String>, u64) {
     for case in folder.json("report.json")["cases"].as_array().unwrap() {
         // A refusal fails its case, and the skill goes on to its answer all the same.
         let messages = case["mismatches"].as_array().unwrap().iter().map(|mismatch| text(&mismatch["message"]));
-        let others = messages.filter(|message| !message.starts_with("the sandbox does not support"));
+        // So does a request that no stub answers.
+        let others = messages.filter(|message| !FAILURES_BY_NAME.iter().any(|start| message.starts_with(start)));
         faults.extend(others.map(|message| format!("{}: {message}", text(&case["name"]))));
         let answer = &case["turns"][0]["exchanges"][0]["response"]["sessionAttributes"];
         match answer["faults"].as_array() {

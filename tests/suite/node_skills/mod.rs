@@ -25,8 +25,13 @@ fn run(skill: &str, cases: &str) -> Run {
 /// Runs the folder's `cases.yaml` with the accelerators and without, and holds the two to the same transcripts.
 #[track_caller]
 fn test_both_ways(folder: &Folder, skill: &str) -> Run {
+    cases_both_ways(folder, skill, "cases.yaml")
+}
+
+#[track_caller]
+fn cases_both_ways(folder: &Folder, skill: &str, cases: &str) -> Run {
     let run = |report: &str, is_plain: &str| {
-        let mut command = folder.command(&["test", skill, "cases.yaml", "--json", report]);
+        let mut command = folder.command(&["test", skill, cases, "--json", report]);
         Run::of(command.env("SKILL_SANDBOX_PLAIN", is_plain))
     };
     let (accelerated, plain) = (run("accelerated.json", "0"), run("plain.json", "1"));

@@ -91,3 +91,22 @@ fn an_es_module_may_export_the_types_of_another() {
     folder.write("skill/deep.ts", "export const word = 'hi';");
     test(&folder).exits(3, &["barrel.ts:1:", "does not provide an export named 'Deep'"]);
 }
+
+#[test]
+fn a_namespace_is_the_module_itself_only_without_interop() {
+    let index = index("import * as twice from './twice';", "typeof twice");
+    let rows = [
+        (r#"{ "compilerOptions": { "module": "CommonJS" } }"#, "{}", "function"),
+        (r#"{ "compilerOptions": { "module": "commonjs", /* usual */ "esModuleInterop": true, } }"#, "{}", "object"),
+        (
+            r#"{ "compilerOptions": { "module": "commonjs" } }"#,
+            r#"{ "devDependencies": { "esbuild": "*" } }"#,
+            "object",
+        ),
+    ];
+    for (settings, manifest, kind) in rows {
+        let twice = ("twice.js", "module.exports = (n) => 2 * n;");
+        let files = [("index.ts", &*index), twice, ("tsconfig.json", settings), ("package.json", manifest)];
+        test(&launching(&files, &format!("says: {kind}"))).passes(1);
+    }
+}

@@ -4,6 +4,7 @@ const date = (locale, options) => new Intl.DateTimeFormat(locale, options);
 const number = (locale, options) => new Intl.NumberFormat(locale, options);
 
 module.exports = {
+  'an hour cycle in the locale': () => ['en-u-hc-h23', 'de-DE-u-hc-h12'].map((locale) => new Intl.DateTimeFormat(locale, { hour: 'numeric', minute: 'numeric', timeZone: 'UTC' })).map((format) => [format.format(6e4), format.resolvedOptions()]),
   'the default locale and zone': () => date().resolvedOptions(),
   'a date in the default locale': () => [DAY.toLocaleString(), DAY.toLocaleDateString(), DAY.toLocaleTimeString()],
   'short dates': () => ['en-GB', 'en-CA', 'de-DE', 'fr-FR', 'ja-JP', 'pt-BR', 'hi-IN'].map((locale) => DAY.toLocaleDateString(locale)),
