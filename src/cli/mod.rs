@@ -42,7 +42,8 @@ Exit codes:
 
 Environment:
   SKILL_SANDBOX_CACHE     the folder for compiled code, built skills and build tools
-  SKILL_SANDBOX_COMPILER  `winch` or `cranelift`, to use that one alone";
+  SKILL_SANDBOX_COMPILER  `winch` or `cranelift`, to use that one alone
+  SKILL_SANDBOX_PLAIN     `1`, to run a Node.js skill with no accelerator";
 
 /// Hermetic, deterministic tests for Alexa skills, run in a WebAssembly sandbox.
 #[derive(Parser)]

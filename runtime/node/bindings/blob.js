@@ -51,7 +51,8 @@ export const bindings = {
       const content = requireBuiltin("fs").readFileSync(path);
       return { blob: createBlob([content]), size: content.length };
     },
-    concat: (/** @type {ArrayBuffer[]} */ parts) => new Uint8Array(Buffer.concat(parts.map((part) => bytesOf(part)))).buffer,
+    concat: (/** @type {ArrayBuffer[]} */ parts) =>
+      new Uint8Array(Buffer.concat(parts.map((part) => bytesOf(part)))).buffer,
     /** @param {string} id @param {...unknown} blob */
     storeDataObject: (id, ...blob) => named.set(id, blob),
     getDataObject: (/** @type {string} */ id) => named.get(id),

@@ -15,7 +15,12 @@ export function bytesOf(source, start = 0, end = source.byteLength) {
 
 /** @type {Record<string, (bytes: ArrayBufferView, start: number, end: number) => string>} */
 export const decoders = {
-  ascii: (bytes, start, end) => decodeLatin1(bytesOf(bytes, start, end).map((byte) => byte & 0x7f), 0, EVERYTHING),
+  ascii: (bytes, start, end) =>
+    decodeLatin1(
+      bytesOf(bytes, start, end).map((byte) => byte & 0x7f),
+      0,
+      EVERYTHING,
+    ),
   base64: (bytes, start, end) => host("text.decode", bytesOf(bytes, start, end), "base64"),
   base64url: (bytes, start, end) => host("text.decode", bytesOf(bytes, start, end), "base64url"),
   hex: (bytes, start, end) => host("text.decode", bytesOf(bytes, start, end), "hex"),
@@ -106,7 +111,8 @@ function indexOfBuffer(haystack, needle, offset, encoding, isForward) {
  */
 function fill(target, value, start, end, encoding) {
   if (start > end || end > target.length) return -2;
-  if (typeof value !== "string" && !ArrayBuffer.isView(value)) return void fillWith.call(target, value & 255, start, end);
+  if (typeof value !== "string" && !ArrayBuffer.isView(value))
+    return void fillWith.call(target, value & 255, start, end);
   const pattern = typeof value === "string" ? encoders[encodingName(encoding)](value) : bytesOf(value);
   if (pattern.length === 0) return -1;
   for (let done = writeWhole(target, pattern, "latin1", start, end - start); done < end - start; done *= 2) {

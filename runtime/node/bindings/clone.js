@@ -72,7 +72,12 @@ function emptyCopy(value, kind, copies) {
 function fillCopy(copy, value, kind, copies) {
   /** @param {string} key @param {boolean} enumerable */
   const copyProperty = (key, enumerable) =>
-    Object.defineProperty(copy, key, { value: clone(value[key], copies), enumerable, writable: true, configurable: true });
+    Object.defineProperty(copy, key, {
+      value: clone(value[key], copies),
+      enumerable,
+      writable: true,
+      configurable: true,
+    });
   if (kind === "Object" || kind === "Array") for (const key of Object.keys(value)) copyProperty(key, true);
   if (kind === "Map") for (const [key, item] of [...value]) copy.set(clone(key, copies), clone(item, copies));
   if (kind === "Set") for (const item of [...value]) copy.add(clone(item, copies));
@@ -84,7 +89,8 @@ function fillCopy(copy, value, kind, copies) {
 function cloneOfNodes(value, mode) {
   const { kCloneable, kTransferable } = internalBinding("util").constants;
   if (!(mode & kCloneable)) {
-    if (mode & kTransferable) throw refusal("Object that needs transfer was found in message but not listed in transferList");
+    if (mode & kTransferable)
+      throw refusal("Object that needs transfer was found in message but not listed in transferList");
     throw refusal("Cannot clone object of unsupported type.");
   }
   const symbols = internalBinding("symbols");

@@ -14,7 +14,22 @@ import * as util from "./util.js";
 import * as vm from "./vm.js";
 import * as zlib from "./zlib.js";
 
-const parts = [blob, buffer, crypto, encoding, fs, messaging, network, process, scheduling, stringDecoder, url, util, vm, zlib];
+const parts = [
+  blob,
+  buffer,
+  crypto,
+  encoding,
+  fs,
+  messaging,
+  network,
+  process,
+  scheduling,
+  stringDecoder,
+  url,
+  util,
+  vm,
+  zlib,
+];
 
 /** @type {import("../core/library.js").Bindings} */
 export const bindings = Object.assign({}, ...parts.map((part) => part.bindings));

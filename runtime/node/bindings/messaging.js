@@ -68,7 +68,8 @@ function finishClosing(port) {
 function deliverLater(port) {
   const state = ports.get(port);
   const run = () => {
-    while (state.isStarted && state.inbox.length > 0) perRealm.emitMessage.call(port, state.inbox.shift(), [], "message");
+    while (state.isStarted && state.inbox.length > 0)
+      perRealm.emitMessage.call(port, state.inbox.shift(), [], "message");
   };
   schedule({ run });
 }
@@ -91,7 +92,11 @@ export const bindings = {
     structuredClone,
     setDeserializerCreateObjectFunction() {},
     exposeLazyDOMExceptionProperty() {
-      Object.defineProperty(globalThis, "DOMException", { value: perRealm.DOMException, writable: true, configurable: true });
+      Object.defineProperty(globalThis, "DOMException", {
+        value: perRealm.DOMException,
+        writable: true,
+        configurable: true,
+      });
     },
     stopMessagePort: (/** @type {object} */ port) => (ports.get(port).isStarted = false),
     /** @param {object} port */

@@ -30,7 +30,10 @@ export const bindings = {
       update: (href, part, value) => publish(host("url.update", href, PARTS[part], value)) ?? false,
       /** @param {string} path */
       pathToFileURL(path) {
-        const escaped = path.replace(/[%\\\t\n\r ?#"^|~[\]]/g, (mark) => `%${Buffer.from(mark).toString("hex").toUpperCase()}`);
+        const escaped = path.replace(
+          /[%\\\t\n\r ?#"^|~[\]]/g,
+          (mark) => `%${Buffer.from(mark).toString("hex").toUpperCase()}`,
+        );
         return parse(`file://${escaped}`, undefined, true);
       },
       /** @param {string} href @param {...boolean} keeps The fragment, Unicode, the search and the credentials. */

@@ -43,7 +43,9 @@ export const bindings = {
       const keys = classTests.isProxy(value)
         ? Reflect.ownKeys(value).filter((key) => isListedName(value, key, filter & constants.ONLY_ENUMERABLE))
         : engine.namedKeys(value, filter & constants.ONLY_ENUMERABLE);
-      return filter & constants.SKIP_SYMBOLS ? keys.filter((/** @type {unknown} */ key) => typeof key === "string") : keys;
+      return filter & constants.SKIP_SYMBOLS
+        ? keys.filter((/** @type {unknown} */ key) => typeof key === "string")
+        : keys;
     },
     getConstructorName,
     isConstructor: (/** @type {any} */ value) => isConstructor(value),
@@ -121,7 +123,12 @@ function defineLazyProperties(target, id, names, enumerable = true) {
       Object.defineProperty(target, name, { value, enumerable, writable: true, configurable: true });
       return value;
     };
-    Object.defineProperty(target, name, { get: () => set(requireBuiltin(id)[name]), set, enumerable, configurable: true });
+    Object.defineProperty(target, name, {
+      get: () => set(requireBuiltin(id)[name]),
+      set,
+      enumerable,
+      configurable: true,
+    });
   }
 }
 

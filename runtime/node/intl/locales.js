@@ -149,11 +149,7 @@ function canonicalTag(value) {
   /** @type {string[]} */
   const renamed = lookUp("locales", "renamed");
   const mayBeRenamed = language.length === 3 || /^\d/.test(region ?? "") || script === "qaai";
-  if (
-    !USUAL_EXTENSIONS.test(rest) ||
-    mayBeRenamed ||
-    subtags.some((subtag) => subtag && renamed.includes(subtag))
-  ) {
+  if (!USUAL_EXTENSIONS.test(rest) || mayBeRenamed || subtags.some((subtag) => subtag && renamed.includes(subtag))) {
     unsupported(`Intl for the locale \`${text}\``);
   }
   return subtags.filter(Boolean).join("-") + rest;

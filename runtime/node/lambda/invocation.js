@@ -43,7 +43,10 @@ export class Invocation {
       if (!waits) this.settle(error, value);
       else if (!this.isAnswered) this.held = { value };
     };
-    const rest = [hasCallbacks ? callback : undefined, ...(variables.SKILL_SANDBOX_DEBUG_ARGUMENT === "true" ? [true] : [])];
+    const rest = [
+      hasCallbacks ? callback : undefined,
+      ...(variables.SKILL_SANDBOX_DEBUG_ARGUMENT === "true" ? [true] : []),
+    ];
     try {
       const result = handler(parse(request), context, ...rest);
       if (typeof result?.then === "function") result.then(succeed, fail)?.catch?.(fail);

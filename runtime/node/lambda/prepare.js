@@ -79,7 +79,9 @@ const steps = {
 
 /** Not by Node's library, which reads its own variables all the time. */
 function isReadBySkill() {
-  const reader = engine.runningFiles().find((/** @type {string} */ file) => !file.endsWith("/core/environment.js") && !file.endsWith("/prepare.js"));
+  const reader = engine
+    .runningFiles()
+    .find((/** @type {string} */ file) => !file.endsWith("/core/environment.js") && !file.endsWith("/prepare.js"));
   return !reader?.startsWith("node:") || reader === "node:internal/process/per_thread";
 }
 

@@ -18,7 +18,9 @@ let requests = 0;
 /** Lambda's listeners come first and end the process, so those of the skill never run. */
 export function listenForFatalErrors() {
   process.on("uncaughtException", (/** @type {unknown} */ error) => endProcess(error));
-  process.on("unhandledRejection", (/** @type {unknown} */ error) => endProcess(error, "Runtime.UnhandledPromiseRejection: "));
+  process.on("unhandledRejection", (/** @type {unknown} */ error) =>
+    endProcess(error, "Runtime.UnhandledPromiseRejection: "),
+  );
 }
 
 export function start() {
@@ -76,7 +78,11 @@ function findHandler(exports) {
   if (typeof handler !== "function") {
     const names = Object.keys(exports ?? {}).filter((name) => typeof exports[name] === "function");
     const hint = names.length > 0 && `it exports \`${names.join("`, `")}\`; choose with \`--handler\``;
-    throw refusal("Runtime.HandlerNotFound", `\`${withShortPaths(skill.entry)}\` exports no function \`${name}\``, hint);
+    throw refusal(
+      "Runtime.HandlerNotFound",
+      `\`${withShortPaths(skill.entry)}\` exports no function \`${name}\``,
+      hint,
+    );
   }
   if (skill.runtime >= 24 && handler.length >= 3) {
     const hint =

@@ -34,7 +34,11 @@ const WIT_IMPORTS = {
       return response;
     },
   },
-  i18n: { translate: i18nFunction("translate"), resourceJson: i18nFunction("resourceJson"), exists: i18nFunction("exists") },
+  i18n: {
+    translate: i18nFunction("translate"),
+    resourceJson: i18nFunction("resourceJson"),
+    exists: i18nFunction("exists"),
+  },
 };
 
 /** By every name that a skill may use. @type {Map<string, () => any>} */
@@ -53,4 +57,5 @@ export function listBuiltins() {
 }
 
 /** @param {string} specifier */
-export const unknownBuiltin = (specifier) => coded("ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
+export const unknownBuiltin = (specifier) =>
+  coded("ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);

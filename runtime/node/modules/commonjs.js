@@ -6,7 +6,17 @@ import { internalBinding, process, requireBuiltin } from "../core/library.js";
 import { withShortPaths } from "../core/stack.js";
 import { builtins, listBuiltins, unknownBuiltin } from "./builtins.js";
 import { requireModule } from "./esm.js";
-import { codeOf, compileText, find, folderOf, formatOf, isEnabled, looksLikeModule, notFound, sourceOf } from "./files.js";
+import {
+  codeOf,
+  compileText,
+  find,
+  folderOf,
+  formatOf,
+  isEnabled,
+  looksLikeModule,
+  notFound,
+  sourceOf,
+} from "./files.js";
 import { adopt, revealAdopted } from "./preloaded.js";
 
 /** @type {any} */
@@ -106,7 +116,11 @@ function resolveFilename(request, parent, _isMain, options) {
   const [code, message] = found;
   if (code !== "MODULE_NOT_FOUND") throw notFound(request, code, message);
   // What the host cannot know: folders and extensions that the skill has added.
-  const added = [...(folders ?? parent?.paths ?? []), ...(variables.NODE_PATH?.split(":") ?? []), ...Module.globalPaths];
+  const added = [
+    ...(folders ?? parent?.paths ?? []),
+    ...(variables.NODE_PATH?.split(":") ?? []),
+    ...Module.globalPaths,
+  ];
   const isPath = /^(\.\.?(\/|$)|\/)/.test(request);
   const extensions = Object.keys(Module._extensions).filter((extension) => !(extension in OWN_EXTENSIONS));
   const attempts = [
@@ -162,7 +176,11 @@ function loadScript(module, filename) {
 function refusalOfModule(filename, requirer) {
   const name = filename.slice(filename.lastIndexOf("/") + 1);
   const advice = `Instead change the require of ${name} in ${requirer} to a dynamic import() which is available in all CommonJS modules.`;
-  return notFound(filename, "ERR_REQUIRE_ESM", `require() of ES Module ${filename} from ${requirer} not supported.\n${advice}`);
+  return notFound(
+    filename,
+    "ERR_REQUIRE_ESM",
+    `require() of ES Module ${filename} from ${requirer} not supported.\n${advice}`,
+  );
 }
 
 /** @this {any} @param {string} text @param {string} filename */

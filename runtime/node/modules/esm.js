@@ -78,10 +78,15 @@ function resolve({ specifier, importer, isCompiled }) {
   if (builtins.has(specifier)) return specifier;
   if (specifier.startsWith("node:")) throw asFault(unknownBuiltin(specifier), placeOf(specifier, importer));
   if (specifier.startsWith("data:")) {
-    if (!/^data:(text|application)\/javascript[;,]/.test(specifier)) unsupported("importing data that is not JavaScript");
+    if (!/^data:(text|application)\/javascript[;,]/.test(specifier))
+      unsupported("importing data that is not JavaScript");
     return specifier;
   }
-  const found = find(specifier.replace(/^([./].*?|file:.*?)[?#].*/, "$1"), folderOf(importer), isCompiled ? "compiledImport" : "import");
+  const found = find(
+    specifier.replace(/^([./].*?|file:.*?)[?#].*/, "$1"),
+    folderOf(importer),
+    isCompiled ? "compiledImport" : "import",
+  );
   if (typeof found === "string") return found;
   throw notFound(specifier, found[0], `${found[1]} imported from ${importer}`, placeOf(specifier, importer));
 }
@@ -101,11 +106,17 @@ function entryFor(request) {
   const format = builtin ? undefined : formatOf(path);
   if (format === "json" && !request.isJson && !request.isCompiled) {
     const message = `Module "file://${path}" needs an import attribute of "type: json"`;
-    throw asFault(coded("ERR_IMPORT_ATTRIBUTE_MISSING", message, TypeError), placeOf(request.specifier, request.importer));
+    throw asFault(
+      coded("ERR_IMPORT_ATTRIBUTE_MISSING", message, TypeError),
+      placeOf(request.specifier, request.importer),
+    );
   }
   if (format === "unknown" || format === "addon") {
     const message = `Unknown file extension "${path.slice(path.lastIndexOf("."))}" for ${path}`;
-    throw asFault(coded("ERR_UNKNOWN_FILE_EXTENSION", message, TypeError), placeOf(request.specifier, request.importer));
+    throw asFault(
+      coded("ERR_UNKNOWN_FILE_EXTENSION", message, TypeError),
+      placeOf(request.specifier, request.importer),
+    );
   }
 
   const key = path + (/^(?:[./]|file:)[^?#]*([?#].*)/.exec(request.specifier)?.[1] ?? "");
@@ -131,15 +142,26 @@ function loadModule(path, key) {
   /** @type {Request[]} */
   const requests = engine
     .moduleRequests(entry.module)
-    .map((/** @type {any[]} */ [specifier, isJson, names]) => ({ specifier, importer: path, isJson, isCompiled, names }));
+    .map((/** @type {any[]} */ [specifier, isJson, names]) => ({
+      specifier,
+      importer: path,
+      isJson,
+      isCompiled,
+      names,
+    }));
   unchecked.push([entry, requests]);
   try {
     entry.imports = requests.map(entryFor);
-    engine.connectModule(entry.module, entry.imports.map(({ module }) => module));
-    if (isFirst) for (const [other, its] of unchecked) its.forEach((request, at) => checkNames(request, other.imports[at]));
+    engine.connectModule(
+      entry.module,
+      entry.imports.map(({ module }) => module),
+    );
+    if (isFirst)
+      for (const [other, its] of unchecked) its.forEach((request, at) => checkNames(request, other.imports[at]));
   } catch (error) {
     // Any of them may be in a cycle with the one that failed. Those that are not can be loaded afresh.
-    for (const [other] of isFirst ? unchecked : []) for (const [name, known] of entries) if (known === other) entries.delete(name);
+    for (const [other] of isFirst ? unchecked : [])
+      for (const [name, known] of entries) if (known === other) entries.delete(name);
     throw error;
   } finally {
     if (isFirst) unchecked.length = 0;
@@ -163,7 +185,8 @@ function checkNames({ specifier, importer, names }, target) {
 
 /** Fills `import.meta`. @param {Entry} entry @param {string} key */
 function describe({ module, path, isCompiled }, key) {
-  const urlOf = (/** @type {string} */ file) => (/^[\w/.@-]+$/.test(file) ? `file://${file}` : requireBuiltin("url").pathToFileURL(file).href);
+  const urlOf = (/** @type {string} */ file) =>
+    /^[\w/.@-]+$/.test(file) ? `file://${file}` : requireBuiltin("url").pathToFileURL(file).href;
   const url = urlOf(path) + key.slice(path.length);
   Object.assign(engine.moduleMeta(module), {
     dirname: folderOf(path),

@@ -48,7 +48,8 @@ export function notFound(specifier, code, message, place = callerLocation()) {
     else unsupported(`\`${sdk}\` from Lambda's runtime, unless the skill names it or loads it as it starts`);
   }
   const error = coded(code, message, code === "ERR_INVALID_MODULE_SPECIFIER" ? TypeError : Error);
-  if (sdk && skill.runtime) hints.set(error, `nodejs${skill.runtime}.x does not provide \`${sdk}\`; add it to \`package.json\``);
+  if (sdk && skill.runtime)
+    hints.set(error, `nodejs${skill.runtime}.x does not provide \`${sdk}\`; add it to \`package.json\``);
   return asFault(error, place);
 }
 

@@ -140,7 +140,9 @@ export function shortenDocumentClient(module) {
       return false;
     }
     return callDynamoDb({ region: client.service.config.region, operation: name, body }, (text) => {
-      const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () => new AWS.JSON.Parser().parse(text, output));
+      const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () =>
+        new AWS.JSON.Parser().parse(text, output),
+      );
       const data = translator.translateOutput(parsed, output);
       const hasNextPage = () => Boolean(data.LastEvaluatedKey);
       /** @param {Function} [callback] */

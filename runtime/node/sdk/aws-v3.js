@@ -89,7 +89,13 @@ export function watchClients(module) {
 function noteIfPlain(client, settings) {
   const { region = variables.AWS_REGION, credentials } = settings;
   const isGiven = (/** @type {string} */ name) => settings[name] !== undefined;
-  if (!Object.keys(settings).filter(isGiven).every((name) => PLAIN_SETTINGS.has(name)) || !isRegionPlain(region)) return;
+  if (
+    !Object.keys(settings)
+      .filter(isGiven)
+      .every((name) => PLAIN_SETTINGS.has(name)) ||
+    !isRegionPlain(region)
+  )
+    return;
   if (credentials !== undefined && !areKeysPlain(credentials?.accessKeyId, credentials?.secretAccessKey)) return;
   const { config, middlewareStack } = client;
   plainClients.set(config, { region, usesEnvironment: !credentials, members: Object.entries(config) });
@@ -106,7 +112,8 @@ function noteIfPlain(client, settings) {
 function plainRegion(config) {
   const client = plainClients.get(config);
   if (!client || !isEnvironmentPlain() || !isTransportPlain()) return undefined;
-  if (client.usesEnvironment && !areKeysPlain(variables.AWS_ACCESS_KEY_ID, variables.AWS_SECRET_ACCESS_KEY)) return undefined;
+  if (client.usesEnvironment && !areKeysPlain(variables.AWS_ACCESS_KEY_ID, variables.AWS_SECRET_ACCESS_KEY))
+    return undefined;
   return client.members.every(([name, value]) => config[name] === value) ? client.region : undefined;
 }
 

@@ -35,4 +35,5 @@ export function isEnvironmentPlain() {
 export const isRegionPlain = (region) => typeof region === "string" && USUAL_REGION.test(region);
 
 /** @param {unknown} id @param {unknown} secret */
-export const areKeysPlain = (id, secret) => [id, secret].every((key) => typeof key === "string" && /^[!-~]+$/.test(key));
+export const areKeysPlain = (id, secret) =>
+  [id, secret].every((key) => typeof key === "string" && /^[!-~]+$/.test(key));

@@ -89,7 +89,8 @@ export function preload(paths) {
 /** @param {any} module @param {Map<string, () => void>} onAdoption */
 function adapt(module, onAdoption) {
   const { name, file } = split(module.filename);
-  if (name === "aws-sdk" && file === "lib/node_loader.js") onAdoption.set(module.filename, v2.configurer(module.exports));
+  if (name === "aws-sdk" && file === "lib/node_loader.js")
+    onAdoption.set(module.filename, v2.configurer(module.exports));
   if (name === "aws-sdk" && file === "lib/dynamodb/document_client.js") v2.shortenDocumentClient(module);
   if (name === "@aws-sdk/client-dynamodb" && file === "dist-cjs/index.js") v3.watchClients(module);
   if (name === "@aws-sdk/lib-dynamodb" && file === "dist-cjs/index.js") v3.shortenDocumentClient(module);
@@ -108,7 +109,8 @@ function warm() {
   }
   if (modules.some(({ name }) => name === "i18next")) {
     for (const locale of ALEXA_LOCALES.split(" ")) {
-      for (const name of [locale, locale.slice(0, 2)]) new Intl.PluralRules(Intl.getCanonicalLocales(name)[0]).select(1);
+      for (const name of [locale, locale.slice(0, 2)])
+        new Intl.PluralRules(Intl.getCanonicalLocales(name)[0]).select(1);
     }
   }
 }

@@ -66,7 +66,10 @@ function parseX509(data) {
   const validToDate = () => new Date(1000 * fields.validToSeconds);
   const publicKey = () => new KeyObjectHandle({ key: readDer(["spki"], publicDer) });
   /** @param {string} digest */
-  const fingerprint = (digest) => toHex(host("crypto.hash", digest, der)).match(/../g).join(":");
+  const fingerprint = (digest) =>
+    toHex(host("crypto.hash", digest, der))
+      .match(/../g)
+      .join(":");
   return {
     subject: () => printName(fields.subject),
     issuer: () => printName(fields.issuer),

@@ -22,10 +22,7 @@ export function generateOnCurve(kind) {
 
 /** @param {Key} key @param {any[]} encoding The format and type of the public half, then all about the private. */
 function encodePair(key, encoding) {
-  return [
-    encodeHalf({ kind: key.kind, public: key.public }, encoding.slice(0, 2)),
-    encodeHalf(key, encoding.slice(2)),
-  ];
+  return [encodeHalf({ kind: key.kind, public: key.public }, encoding.slice(0, 2)), encodeHalf(key, encoding.slice(2))];
 }
 
 /** @param {Key} key @param {any[]} encoding */
