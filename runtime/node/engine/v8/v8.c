@@ -25,6 +25,8 @@
 #include "builtins.c"
 #include "radix.c"
 #include "power.c"
+#include "for-await.c"
+#include "legacy-syntax.c"
 
 /* JS_NewContext calls this. The first realm is made before the rest is ready, and waits for it. */
 static int v8_prepare_realm(JSContext *ctx)

@@ -1,5 +1,6 @@
 /* What the patched quickjs.c calls, and what the files beside this one need from the embedder. */
 
+struct JSFunctionDef;
 struct JSParseState;
 
 /* The embedder defines these. */
@@ -83,3 +84,13 @@ static JSValue v8_number_in_base(JSContext *ctx, double number, int base);
 
 /* power.c */
 static double v8_power(double base, double exponent);
+
+/* for-await.c */
+static int v8_emit_for_await_start(struct JSParseState *s);
+static int v8_emit_for_await_step(struct JSParseState *s, int label_step);
+
+/* legacy-syntax.c */
+#define V8_THROW_CALL_AS_TARGET 128 /* the first of our operands of OP_throw_error */
+static void v8_throw_call_as_target(JSContext *ctx, int kind);
+static void v8_allow_call_as_target(struct JSParseState *s, int operator);
+static bool v8_is_block_function_hidden(struct JSFunctionDef *function, JSAtom name);

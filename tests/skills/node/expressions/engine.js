@@ -83,6 +83,40 @@ function lastMatch(run) {
   return ["$1", "$2", "$9", "input", "lastMatch", "lastParen", "leftContext", "rightContext"].map((name) => RegExp[name]);
 }
 
+/** What `run` logs and how it ends, with a dot for each promise tick. */
+async function ticks(run) {
+  const events = [];
+  const log = (event) => events.push(event);
+  run(log).then((value) => log(JSON.stringify(value)), (error) => log(`threw ${error.name ?? error}`));
+  for (let tick = 0; tick < 20; tick++) log(await ".");
+  return events.join(" ");
+}
+
+async function* slowToClose(log) {
+  try {
+    yield 1;
+  } finally {
+    await null;
+    log("closed");
+  }
+}
+
+function asyncIterable(methods) {
+  return { [Symbol.asyncIterator]: () => ({ next: () => ({ value: 1 }), ...methods }) };
+}
+
+async function throwInLoop(iterable) {
+  for await (const item of iterable) throw item;
+}
+
+function sloppy(body) {
+  try {
+    return new Function(body)();
+  } catch (error) {
+    return String(error);
+  }
+}
+
 const DATES = [
   "2020-03-08T02:30:15.123+05:30",
   "2020-11-01 01:30:00",
@@ -241,6 +275,56 @@ module.exports = {
   "Atomics": () => {
     const cells = new Int32Array(new SharedArrayBuffer(8));
     return [Atomics.add(cells, 0, 2), Atomics.compareExchange(cells, 0, 2, 5), Atomics.load(cells, 0), Atomics.wait(cells, 0, 0), Atomics.wait(cells, 0, 5, 0), Atomics.notify(cells, 0)];
+  },
+  "for await waits for return() when its body throws": () => ticks((log) => throwInLoop(slowToClose(log))),
+  "for await waits for return() when its pattern throws": () => ticks(async (log) => {
+    for await (const [item] of slowToClose(log)) log(item);
+  }),
+  "for await keeps the body's exception whatever return() does": () => Promise.all(
+    [() => Promise.reject(2), () => { throw 2; }, () => 2, undefined]
+      .map((close) => ticks(() => throwInLoop(asyncIterable({ return: close })))),
+  ),
+  "for await does not close an iterator that failed": () => Promise.all(
+    [() => Promise.reject(2), () => { throw 2; }, () => 2, () => ({ get value() { throw 2; } })]
+      .map((next) => ticks((log) => throwInLoop(asyncIterable({ next, return: () => log("closed") })))),
+  ),
+  "a finished async generator answers every queued request": () => Promise.all(
+    ["next", "return", "throw"].map((method) => ticks((log) => {
+      const generator = slowToClose(log);
+      return Promise.allSettled([generator.next(), generator.next(), generator[method](2), generator.next()]);
+    })),
+  ),
+  "yield* passes on return() and throw()": () => Promise.all(
+    ["return", "throw"].map((method) => ticks(async () => {
+      const generator = (async function* () { yield* [1, 2]; })();
+      await generator.next();
+      return generator[method](3);
+    })),
+  ),
+  "a block's function is the same outside the block": () => [
+    "if (true) { function Shape() {} Shape.prototype.sides = 3; } return new Shape().sides",
+    "{ function f() { return 1; } function f() { return 2; } } return f()",
+    "{ function f() { return 1; } { function f() { return 2; } } } return f()",
+    "let f = 1; { function f() {} function f() {} } return f",
+  ].map(sloppy),
+  "assigning to a call fails only when it runs": () =>
+    ["if (false) f() = 1; return 2", "f() = 1", "f() += 1", "f()++", "--f()", "for (f() of [1]);"]
+      .map((body) => sloppy(`function f() {} ${body}`)),
+  "a pattern that begins with ^": () =>
+    [/^a/g, /^a|b/, /(?:^a)?b/, /(?:^a)*b/, /(?:^a)+/, /^b/m, /(?:^a){0}b/]
+      .map((pattern) => ["ab", "cb", "a\nb", "aa"].map((text) => text.replace(pattern, "_"))),
+  "a pattern that begins with ^ is not tried along a long text": () => {
+    const text = "a".repeat(1e6);
+    return Array.from({ length: 1e4 }).some(() => /^b/.test(text));
+  },
+  "appending with a template or concat takes linear time": () => {
+    const piece = "0123456789".repeat(10);
+    let [template, joined] = ["", ""];
+    for (let count = 0; count < 5e4; count++) {
+      template = `${template}${piece}`;
+      joined = joined.concat(piece);
+    }
+    return [template.length, template === joined, template.slice(-3)];
   },
 };
 
