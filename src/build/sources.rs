@@ -12,30 +12,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::cache;
 use crate::host::{files, wasm};
-use crate::secrets::files::{is_dotenv, is_tool_credential};
+use crate::secrets::files::{LEFTOVERS, is_dotenv, is_tool_credential};
 
 /// Lambda's limit for a function's unzipped code.
 const MAX_BYTES: u64 = 250 << 20;
 const MAX_FILES: usize = 100_000;
 const PACKAGE_FOLDER: &str = "node_modules";
-/// What tools leave in a project, and nobody deploys.
-const LEFTOVERS: [&str; 15] = [
-    ".ask",
-    ".aws-sam",
-    ".cache",
-    ".direnv",
-    ".git",
-    ".hg",
-    ".npm",
-    ".nyc_output",
-    ".pnpm-store",
-    ".serverless",
-    ".svn",
-    ".terraform",
-    ".tox",
-    ".yarn",
-    "__pycache__",
-];
 /// These mark a virtual environment and a tool's cache, whatever the folder is called.
 const LEFTOVER_MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 /// A file this new could change again without changing its time stamp.

@@ -16,6 +16,7 @@ use crate::host::{files, wasm};
 use crate::secrets::files::{is_dotenv, is_private, is_tool_credential};
 
 const TASK: &str = "/var/task/";
+const OUTSIDE: &str = "/opt/outside/";
 
 pub struct Shareable {
     pub component: Vec<u8>,
@@ -87,10 +88,14 @@ impl Policy<'_> {
     }
 
     fn withholds(&self, path: &str, content: &[u8]) -> bool {
-        let name = path.split_once(TASK).map(|(_, name)| name);
-        match name {
-            Some(name) if self.includes(name) => false,
-            Some(name) if !is_in_package(name) => is_private(name, content) || self.links_to_private(name, content),
+        let below = |folder| path.split_once(folder).map(|(_, name)| name);
+        match (below(TASK), below(OUTSIDE)) {
+            (Some(name), _) if self.includes(name) => false,
+            (Some(name), _) if !is_in_package(name) => {
+                is_private(name, content) || self.links_to_private(name, content)
+            }
+            // A package that is linked in is the user's own folder too.
+            (None, Some(name)) if !is_in_package(name) => is_private(name, content),
             // Libraries need their hidden folders, and the keys of their own tests are no secret.
             _ => is_dotenv(path) || is_tool_credential(path),
         }

@@ -23,6 +23,24 @@ const TOOL_CREDENTIALS: [&str; 16] = [
     ".yarnrc.yml",
     "_netrc",
 ];
+/// What tools leave in a project, and nobody deploys.
+pub const LEFTOVERS: [&str; 15] = [
+    ".ask",
+    ".aws-sam",
+    ".cache",
+    ".direnv",
+    ".git",
+    ".hg",
+    ".npm",
+    ".nyc_output",
+    ".pnpm-store",
+    ".serverless",
+    ".svn",
+    ".terraform",
+    ".tox",
+    ".yarn",
+    "__pycache__",
+];
 /// Key stores, what consoles name their downloads, and the settings of test tools, which hold tokens. In lower case.
 const SECRET_NAMES: [&str; 18] = [
     "*.jks",

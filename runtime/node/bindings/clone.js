@@ -4,6 +4,8 @@ import { unsupported } from "../core/errors.js";
 import { variables, env } from "../core/environment.js";
 import { internalBinding, perRealm, requireBuiltin } from "../core/library.js";
 
+/** Older runtimes hide it from the skill. */
+const moveBuffer = ArrayBuffer.prototype.transfer;
 const ERROR_TYPES = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 
 /** @param {string} message */
@@ -13,7 +15,7 @@ const refusal = (message) => new perRealm.DOMException(message, "DataCloneError"
 export function structuredClone(value, { transfer = [] } = {}) {
   if (!transfer.every(engine.classTests.isArrayBuffer)) unsupported("transferring anything but an `ArrayBuffer`");
   const result = clone(value, new Map());
-  for (const buffer of transfer) buffer.transfer(0);
+  for (const buffer of transfer) moveBuffer.call(buffer, 0);
   return result;
 }
 

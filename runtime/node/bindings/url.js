@@ -38,7 +38,8 @@ export const bindings = {
       },
       /** @param {string} href @param {...boolean} keeps The fragment, Unicode, the search and the credentials. */
       format: (href, ...keeps) => host("url.format", href, ...keeps),
-      getOrigin: (/** @type {string} */ href) => (URL.canParse(href) ? new URL(href).origin : undefined),
+      getOrigin: (/** @type {string} */ href) =>
+        host("url.parse", href, undefined) ? new URL(href).origin : undefined,
       domainToASCII: (/** @type {string} */ domain) => host("url.domainToAscii", domain),
       domainToUnicode: (/** @type {string} */ domain) => host("url.domainToUnicode", domain),
     };

@@ -1,6 +1,7 @@
 // The `vm` module. Each context is a realm of the engine, whose globals are those of the contextified object.
 import { engine } from "../core/engine.js";
 import { unsupported } from "../core/errors.js";
+import { defineHidden } from "../core/globals.js";
 import { internalBinding } from "../core/library.js";
 
 /** @typedef {{global: Record<string, unknown>, evaluate: (code: Uint8Array) => unknown, builtIn: Set<string>}} Realm */
@@ -34,6 +35,17 @@ function runIn(sandbox, code) {
   }
 }
 
+/** The engine's realms lack what the runtime adds to the first one. @param {any} global */
+function furnish(global) {
+  global.Math.random = engine.random;
+  defineHidden(global, { Intl, WebAssembly });
+  for (const type of ["Array", "BigInt", "Date", "Number", "String"]) {
+    const { prototype } = globalThis[type];
+    const names = Object.getOwnPropertyNames(prototype).filter((name) => /locale/i.test(name));
+    defineHidden(global[type].prototype, Object.fromEntries(names.map((name) => [name, prototype[name]])));
+  }
+}
+
 class ContextifyScript {
   #code;
 
@@ -60,7 +72,7 @@ export const bindings = {
     makeContext(sandbox) {
       if (typeof sandbox !== "object") unsupported("`vm.constants.DONT_CONTEXTIFY`");
       const [global, evaluate] = engine.newRealm();
-      global.Math.random = engine.random;
+      furnish(global);
       sandbox[realmKey()] = { global, evaluate, builtIn: new Set(Object.keys(global)) };
       return sandbox;
     },

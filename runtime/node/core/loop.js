@@ -58,6 +58,9 @@ export function isAlive() {
   return shared.immediateInfo[REFERENCED_IMMEDIATES] > 0 || tasks.some((task) => !task.isUnreferenced);
 }
 
+/** Whether nothing but timers is waiting to run. */
+export const isIdle = () => tasks.length === 0 && shared.immediateInfo[IMMEDIATES] === 0;
+
 /** @param {unknown} error @param {boolean} [isRejection] */
 export function raiseUncaught(error, isRejection = false) {
   let isHandled = false;

@@ -34,7 +34,8 @@ export function callerLocation() {
 export function calledFunction() {
   const sites = callSites();
   const caller = sites.findIndex(isSkills);
-  const site = sites.slice(0, caller < 0 ? undefined : caller).findLast((site) => site.getFunctionName());
+  const named = sites.slice(0, caller < 0 ? undefined : caller).filter((site) => site.getFunctionName());
+  const site = named.at(-1);
   if (!site) return undefined;
   const module = /^node:(?:internal\/)?(\w+)/.exec(site.getFileName() ?? "")?.[1];
   return module ? `${module}.${site.getFunctionName()}` : site.getFunctionName();

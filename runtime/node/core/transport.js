@@ -1,13 +1,28 @@
 // Calls to the host's router. The mocks act at once, and the answer arrives as a task of the event loop.
 import { engine, host } from "./engine.js";
-import { schedule } from "./loop.js";
+import { isIdle, schedule } from "./loop.js";
 
 /** @typedef {{method: string, url: string, headers: [string, string][], body: Uint8Array}} Outgoing */
 /** @typedef {{status: number, headers: [string, string][], body: Uint8Array}} Incoming */
 /** @typedef {{delay: number, error?: string, response?: Incoming}} Routed */
+/**
+ * @typedef {object} ShortCut
+ * @property {string} region
+ * @property {string} operation
+ * @property {string} body
+ * @property {number} turns How many local tasks the SDK's own request takes to reach the router.
+ * @property {RegExp} [unusual] Marks an answer that the short cut cannot read.
+ * @property {() => boolean} [isCancelled]
+ * @property {() => void} [onServed]
+ * @property {(body: string) => void} done
+ * @property {() => void} goLongWay
+ */
 
+/** What the mock gives every answer. */
+export const REQUEST_ID = "SKILLSANDBOX0000";
 const DYNAMODB_TARGET = "DynamoDB_20120810.";
 const DYNAMODB_WRITE = /^(Put|Update|Delete)Item$|^(Batch|Transact)Write/;
+const PARTIQL_WRITE = /"Statement":\s*"(\s|\\[nrt])*(INSERT|UPDATE|DELETE)\b/i;
 const ALEXA_DIRECTIVES = /amazonalexa\.com\/v1\/directives/;
 
 /** Answers that a short cut received and then left to an SDK's own pipeline. @type {[string, Routed][]} */
@@ -21,7 +36,7 @@ export function send(request, done) {
   const target = request.headers.find(([name]) => name.toLowerCase() === "x-amz-target")?.[1];
   const operation = target?.startsWith(DYNAMODB_TARGET) ? target.slice(DYNAMODB_TARGET.length) : undefined;
   const { delay, error, response } = takeHandedBack(operation, request.body) ?? route(request);
-  const write = operation ? dynamoDbWrite(operation) : httpWrite(request);
+  const write = operation ? dynamoDbWrite(operation, request.body) : httpWrite(request);
   return schedule({ delay, write, run: () => done(error, response) });
 }
 
@@ -33,21 +48,28 @@ export function route({ method, url, headers, body }) {
 }
 
 /**
- * The short cut past an SDK's signing and HTTP. It only serves a call that succeeds at once. Otherwise it returns
- * false, and the SDK's own request then gets the same answer, so that errors, retries and time-outs are the SDK's own.
- * @param {{region: string, operation: string, body: string}} call
- * @param {(body: string) => void} done
- * @param {RegExp} [unusual] Marks an answer that the short cut cannot read.
+ * The short cut past an SDK's signing and HTTP. It only serves a call that succeeds at once. Otherwise the SDK's own
+ * request is sent after all and gets the same answer, so that errors, retries and time-outs are the SDK's own.
+ * @param {ShortCut} call
  */
-export function callDynamoDb({ region, operation, body }, done, unusual) {
+export function callDynamoDb(call, turns = call.turns) {
+  // It must not overtake what began before it, so it takes as many turns as the long way, unless it is alone.
+  const run = () => (turns > 1 && !isIdle() ? callDynamoDb(call, turns - 1) : reachDynamoDb(call));
+  schedule({ isLocal: true, run });
+}
+
+/** @param {ShortCut} call */
+function reachDynamoDb({ region, operation, body, unusual, isCancelled, onServed, done, goLongWay }) {
+  if (isCancelled?.()) return;
   const [delay, status, text, headers] = host("dynamodb.route", region, operation, body);
   if (status === 200 && delay === 0 && !unusual?.test(text)) {
-    schedule({ write: dynamoDbWrite(operation), run: () => done(text) });
-    return true;
+    onServed?.();
+    schedule({ write: dynamoDbWrite(operation, body), run: () => done(text) });
+    return;
   }
   const response = { status, headers: JSON.parse(headers), body: engine.encodeUtf8(text) };
   handedBack.push([identify(operation, body), { delay, response }]);
-  return false;
+  goLongWay();
 }
 
 /** The same for two requests that differ only in the order of their members. @param {string} operation @param {string} body */
@@ -69,8 +91,12 @@ function takeHandedBack(operation, sent) {
   return position < 0 ? undefined : handedBack.splice(position, 1)[0][1];
 }
 
-/** @param {string} operation */
-const dynamoDbWrite = (operation) => (DYNAMODB_WRITE.test(operation) ? `DynamoDB ${operation}` : undefined);
+/** @param {string} operation @param {string | Uint8Array} body */
+function dynamoDbWrite(operation, body) {
+  const text = () => (typeof body === "string" ? body : host("text.decode", body, "utf8"));
+  const isWrite = operation.includes("Execute") ? PARTIQL_WRITE.test(text()) : DYNAMODB_WRITE.test(operation);
+  return isWrite ? `DynamoDB ${operation}` : undefined;
+}
 
 /** A progressive response stores nothing, and skills rightly do not wait for it. @param {Outgoing} request */
 function httpWrite({ method, url }) {

@@ -33,7 +33,7 @@ export class Invocation {
     const succeed = (/** @type {unknown} */ value) => this.settle(null, value);
     const fail = (/** @type {unknown} */ error) => this.settle(error ?? "handled");
     const done = (/** @type {unknown} */ error, /** @type {unknown} */ value) => this.settle(error, value);
-    const hasCallbacks = !(skill.runtime >= 24);
+    const hasCallbacks = skill.runtime < 24;
     /** @type {Record<string, unknown>} */
     const context = hasCallbacks ? { callbackWaitsForEmptyEventLoop: true, succeed, fail, done } : {};
     describeFunction(context, this.number);
@@ -72,7 +72,7 @@ export class Invocation {
     const mustSettle = handler.constructor?.name === "AsyncFunction" || skill.runtime >= 24;
     if (this.held) {
       this.outcome = serialise(this.held.value);
-    } else if (mustSettle && !(skill.runtime < 20)) {
+    } else if (mustSettle && skill.runtime >= 20) {
       const message = "Runtime.NodeJsExit: the handler's promise never settled, and nothing was left to wait for";
       this.outcome = { error: message };
     } else {

@@ -17,13 +17,14 @@ import { DEFAULT_RUNTIME, becomeRuntime } from "./versions.js";
 const USUAL_MODULES =
   "assert async_hooks child_process crypto diagnostics_channel dns fs/promises http http2 https net os perf_hooks " +
   "punycode querystring readline stream stream/promises stream/web string_decoder timers/promises tls tty util/types " +
-  "worker_threads zlib internal/abort_controller internal/blob internal/crypto/webcrypto internal/deps/undici/undici " +
-  "internal/fs/streams internal/fs/sync_write_stream";
+  "worker_threads zlib internal/abort_controller internal/blob internal/crypto/webcrypto internal/fs/streams " +
+  "internal/fs/sync_write_stream";
 
 const steps = {
   runtime() {
     listenForFatalErrors();
     for (const id of USUAL_MODULES.split(" ")) requireBuiltin(id);
+    loadFetch();
     installDispatcher();
     // Node makes a second realm for this on first use, such as for a `fetch` with a body.
     requireBuiltin("internal/util").SideEffectFreeRegExpPrototypeExec(/./, "");
@@ -55,27 +56,37 @@ const steps = {
     listeners.onCompile = (kind, path) => host("trial.note", { file: [kind, path] });
     listeners.onMissingSdk = (name) => host("trial.note", { missingSdk: name });
     let vettedDepth = 0;
-    let dependsOnEnvironment = false;
-    observeVariables(() => (dependsOnEnvironment ||= vettedDepth === 0 && isReadBySkill()));
+    let hasReadVariable = false;
+    let readingsOfOthers = host("process.readings");
+    observeVariables(() => (hasReadVariable ||= vettedDepth === 0 && isReadBySkill()));
     observeRuns((path, run) => {
       if (!isVetted(path)) return run();
       if (vettedDepth++ === 0) host("trial.note", { vetted: path });
+      const before = host("process.readings");
       try {
         return run();
       } finally {
-        vettedDepth--;
+        if (--vettedDepth === 0) readingsOfOthers += host("process.readings") - before;
       }
     });
     try {
       loadHandler();
     } catch (error) {
-      // Any other error may be down to the trial's lack of a case, and a variable may choose what is loaded.
-      const isCertain = !dependsOnEnvironment || error?.name?.startsWith?.("Runtime.");
+      // Any other error may be down to the trial's lack of a case, and what a case gives may choose what is loaded.
+      const isCertain = !hasReadVariable && host("process.readings") === readingsOfOthers;
       if (faults.has(error) && isCertain) return describeError(error)[0];
     }
     return undefined;
   },
 };
+
+/** It looks once for two methods that older runtimes hide, and does without them if they are absent. */
+function loadFetch() {
+  const { isWellFormed, toWellFormed } = String.prototype;
+  Object.assign(String.prototype, { isWellFormed: undefined, toWellFormed: undefined });
+  requireBuiltin("internal/deps/undici/undici");
+  Object.assign(String.prototype, { isWellFormed, toWellFormed });
+}
 
 /** Not by Node's library, which reads its own variables all the time. */
 function isReadBySkill() {

@@ -5,7 +5,7 @@ import { catchUp, drain, enter, runLocalTasks, runLoop, runShortestTimers, tasks
 import { withShortPaths } from "../core/stack.js";
 import { Module, runtimeModule } from "../modules/commonjs.js";
 import { importModule } from "../modules/esm.js";
-import { asFault, formatOf, hints, isEnabled, looksLikeModule } from "../modules/files.js";
+import { asFault, formatOf, hints, isModule, looksLikeModule } from "../modules/files.js";
 import { describeError, endProcess } from "./failure.js";
 import { Invocation } from "./invocation.js";
 import { beginProcess, skill } from "./skill.js";
@@ -39,7 +39,9 @@ export function loadHandler() {
   // Lambda's client is itself asynchronous, so the skill starts in a promise job, and its own come before its ticks.
   engine.enqueueJob(async () => {
     try {
-      loaded = { exports: isEntryModule() ? await importModule(skill.entry, runtimeModule.filename) : requireEntry() };
+      loaded = {
+        exports: isModule(skill.entry) ? await importModule(skill.entry, runtimeModule.filename) : requireEntry(),
+      };
       findHandler(loaded.exports);
     } catch (error) {
       loaded = { error };
@@ -51,12 +53,6 @@ export function loadHandler() {
   if ("error" in loaded) throw loaded.error;
   catchUp();
   runShortestTimers();
-}
-
-function isEntryModule() {
-  const format = formatOf(skill.entry);
-  if (format === "undecided") return looksLikeModule(skill.entry) && isEnabled("detect-module");
-  return format === "module" || format === "compiledModule";
 }
 
 function requireEntry() {

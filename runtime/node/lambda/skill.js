@@ -9,7 +9,9 @@ export const skill = {
   /** @type {string | null} */
   handlerName: null,
   /** The major version of the runtime that the project declares. @type {number | null} */
-  runtime: null,
+  declaredRuntime: null,
+  /** That, or the default. */
+  runtime: DEFAULT_RUNTIME,
   /** Whether a bundler or Babel stands between the sources and Lambda. */
   isBundled: false,
   /** Whether accelerators are off. */
@@ -18,7 +20,7 @@ export const skill = {
 
 /** Lambda's variables that only its Node.js runtimes have, or that tell of the runtime's own set-up. */
 function runtimeVariables() {
-  const major = skill.runtime ?? DEFAULT_RUNTIME;
+  const major = skill.runtime;
   const module = skill.entry.slice(TASK.length + 1, skill.entry.lastIndexOf("."));
   return {
     _AWS_XRAY_DAEMON_ADDRESS: "169.254.100.1",
@@ -40,7 +42,8 @@ function runtimeVariables() {
 /** Makes this the process of the skill at hand, before any of its code runs. */
 export function beginProcess() {
   Object.assign(skill, host("process.skill"));
+  skill.runtime = skill.declaredRuntime ?? DEFAULT_RUNTIME;
   engine.setMemoryLimit(host("process.memoryLimit"));
-  becomeRuntime(skill.runtime ?? DEFAULT_RUNTIME);
+  becomeRuntime(skill.runtime);
   setVariables(Object.assign(runtimeVariables(), host("process.environment")));
 }

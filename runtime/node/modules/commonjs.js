@@ -6,35 +6,34 @@ import { internalBinding, process, requireBuiltin } from "../core/library.js";
 import { withShortPaths } from "../core/stack.js";
 import { builtins, listBuiltins, unknownBuiltin } from "./builtins.js";
 import { requireModule } from "./esm.js";
-import {
-  codeOf,
-  compileText,
-  find,
-  folderOf,
-  formatOf,
-  isEnabled,
-  looksLikeModule,
-  notFound,
-  sourceOf,
-} from "./files.js";
-import { adopt, revealAdopted } from "./preloaded.js";
+import { codeOf, compileText, find, folderOf, formatOf, isEnabled, isModule, notFound, sourceOf } from "./files.js";
+import { abandonPreloaded, adopt, revealAdopted } from "./preloaded.js";
 
 /** @type {any} */
 export let Module;
 /** On Lambda the main module is the runtime's, never the skill's. @type {any} */
 export let runtimeModule;
 /** @type {Record<string, any>} */
-export const cache = Object.create(null);
+export let cache = Object.create(null);
 /** Marks a module whose `require` follows a compiler's rules. */
 const IS_COMPILED = engine.privateSymbol("isCompiled");
 const OWN_EXTENSIONS = { ".js": loadScript, ".json": loadJson, ".node": loadAddOn };
 
 /** What every `require` function inherits, which is cheaper than giving each its own. */
 const requireMembers = Object.create(Function.prototype, {
-  cache: { get: () => Module._cache, set() {}, enumerable: true },
-  extensions: { get: () => Module._extensions, enumerable: true },
-  main: { get: () => process.mainModule, enumerable: true },
+  cache: inherited("cache", () => Module._cache),
+  extensions: inherited("extensions", () => Module._extensions),
+  main: inherited("main", () => process.mainModule),
 });
+
+/** A member that acts as an own one would when it is assigned to. @param {string} name @param {() => unknown} get */
+function inherited(name, get) {
+  /** @this {Function} @param {unknown} value */
+  function set(value) {
+    Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+  }
+  return { get, set, enumerable: true };
+}
 
 export function installCommonJs() {
   listBuiltins();
@@ -44,7 +43,15 @@ export function installCommonJs() {
   Object.assign(Module, { _load: load, _resolveFilename: resolveFilename, createRequire });
   Object.assign(Module._extensions, OWN_EXTENSIONS);
   Object.assign(Module.prototype, { _compile: compileAndRun, load: runFile, require: requireFrom });
-  Object.defineProperty(Module, "_cache", { get: () => revealAdopted(cache), enumerable: true, configurable: true });
+  Object.defineProperty(Module, "_cache", {
+    get: () => revealAdopted(cache),
+    set(other) {
+      abandonPreloaded(cache);
+      cache = other;
+    },
+    enumerable: true,
+    configurable: true,
+  });
   runtimeModule = moduleAt("/var/runtime/index.mjs");
 }
 
@@ -85,7 +92,8 @@ function requireFrom(id) {
 function load(request, parent) {
   const filename = Module._resolveFilename(request, parent, false);
   const builtin = builtins.get(filename);
-  if (builtin) return builtin();
+  // What a skill puts in the cache under a built-in module's bare name takes its place.
+  if (builtin && !cache[filename]) return builtin();
   const known = cache[filename] ?? adopt(filename, cache);
   if (known) {
     if (parent?.children && !parent.children.includes(known)) parent.children.push(known);
@@ -157,8 +165,7 @@ function runFile(filename) {
 /** @param {any} module @param {string} filename */
 function loadScript(module, filename) {
   const format = formatOf(filename);
-  const isModule = format === "module" || format === "compiledModule";
-  if (isModule || (format === "undecided" && looksLikeModule(filename) && isEnabled("detect-module"))) {
+  if (isModule(filename, format)) {
     const [, requirer] = requirersOf(module);
     if (!isEnabled("require-module") && !cache[requirer]?.[IS_COMPILED]) throw refusalOfModule(filename, requirer);
     module.exports = requireModule(filename);

@@ -6,7 +6,7 @@ import { TASK } from "../core/stack.js";
 import { skill } from "../lambda/skill.js";
 import { builtins, unknownBuiltin } from "./builtins.js";
 import { Module } from "./commonjs.js";
-import { asFault, codeOf, find, folderOf, formatOf, isEnabled, looksLikeModule, notFound, sourceOf } from "./files.js";
+import { asFault, codeOf, find, folderOf, formatOf, isModule, notFound, sourceOf } from "./files.js";
 
 /**
  * @typedef {object} Entry
@@ -25,7 +25,7 @@ const entries = new Map();
 /** @param {string} specifier @param {string} importer @param {boolean} [isJson] */
 export async function importModule(specifier, importer, isJson = false) {
   const isCompiled = formatOf(importer).startsWith("compiled");
-  const { module } = entryFor({ specifier, importer, isJson, isCompiled, names: [] });
+  const { module } = loadGraph((graph) => entryFor({ specifier, importer, isJson, isCompiled, names: [] }, graph));
   await engine.evaluateModule(module);
   return engine.moduleNamespace(module);
 }
@@ -39,7 +39,7 @@ hooks.importDynamically = (specifier, importer, attributes, { resolve, reject })
 
 /** What `require` gives for an ES module. @param {string} path */
 export function requireModule(path) {
-  const entry = entries.get(path) ?? loadModule(path, path);
+  const entry = entries.get(path) ?? loadGraph((graph) => loadModule(path, path, graph));
   if (awaits(entry, new Set())) {
     const message = "require() cannot be used on an ESM graph with top-level await. Use import() instead.";
     throw notFound(path, "ERR_REQUIRE_ASYNC_MODULE", message);
@@ -72,6 +72,7 @@ function awaits(entry, seen) {
 }
 
 /** @typedef {{specifier: string, importer: string, isJson: boolean, isCompiled: boolean, names: string[]}} Request */
+/** @typedef {{key: string, entry: Entry, requests: Request[]}[]} Graph The modules that one import has loaded. */
 
 /** @param {Pick<Request, "specifier" | "importer" | "isCompiled">} request A path, or the name of a built-in module. */
 function resolve({ specifier, importer, isCompiled }) {
@@ -99,8 +100,8 @@ function placeOf(specifier, importer) {
   return `${importer}:${Math.max(lines.findIndex(hasIt), 0) + 1}:1`;
 }
 
-/** @param {Request} request @returns {Entry} */
-function entryFor(request) {
+/** @param {Request} request @param {Graph} graph @returns {Entry} */
+function entryFor(request, graph) {
   const path = resolve(request);
   const builtin = builtins.get(path);
   const format = builtin ? undefined : formatOf(path);
@@ -119,58 +120,59 @@ function entryFor(request) {
     );
   }
 
+  if (request.isJson && format !== "json" && !request.isCompiled) {
+    const message = `Module "file://${path}" is not of type "json"`;
+    throw asFault(
+      coded("ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE", message, TypeError),
+      placeOf(request.specifier, request.importer),
+    );
+  }
+
   const key = path + (/^(?:[./]|file:)[^?#]*([?#].*)/.exec(request.specifier)?.[1] ?? "");
-  const isModule =
-    format === "module" ||
-    format === "compiledModule" ||
-    (format === "undecided" && looksLikeModule(path) && isEnabled("detect-module"));
+  const isNative = !builtin && isModule(path, format);
   // A compiler takes any name from CommonJS or JSON, so each of its imports gets a wrapper with those that it asks for.
-  if (!isModule && request.isCompiled && request.names.length > 0) return wrap(path, format, request.names);
-  if (!entries.has(key)) entries.set(key, isModule ? loadModule(path, key) : wrap(path, format, []));
+  if (!isNative && request.isCompiled && request.names.length > 0) return wrap(path, format, request.names);
+  if (!entries.has(key)) entries.set(key, isNative ? loadModule(path, key, graph) : wrap(path, format, []));
   return entries.get(key);
 }
 
-/** Compiles an ES module and all that it imports, and runs none of it. @param {string} path @param {string} key */
-function loadModule(path, key) {
+/** Compiles an ES module and all that it imports, and runs none of it. @param {string} path @param {string} key @param {Graph} graph */
+function loadModule(path, key, graph) {
   const isCompiled = formatOf(path) === "compiledModule";
   if (isCompiled) engine.useSourceMaps();
   /** @type {Entry} */
   const entry = { module: codeOf("module", path), path, origin: "module", imports: [], isCompiled };
-  const isFirst = unchecked.length === 0;
   entries.set(key, entry);
   describe(entry, key);
   /** @type {Request[]} */
-  const requests = engine
-    .moduleRequests(entry.module)
-    .map((/** @type {any[]} */ [specifier, isJson, names]) => ({
-      specifier,
-      importer: path,
-      isJson,
-      isCompiled,
-      names,
-    }));
-  unchecked.push([entry, requests]);
-  try {
-    entry.imports = requests.map(entryFor);
-    engine.connectModule(
-      entry.module,
-      entry.imports.map(({ module }) => module),
-    );
-    if (isFirst)
-      for (const [other, its] of unchecked) its.forEach((request, at) => checkNames(request, other.imports[at]));
-  } catch (error) {
-    // Any of them may be in a cycle with the one that failed. Those that are not can be loaded afresh.
-    for (const [other] of isFirst ? unchecked : [])
-      for (const [name, known] of entries) if (known === other) entries.delete(name);
-    throw error;
-  } finally {
-    if (isFirst) unchecked.length = 0;
-  }
+  const requests = engine.moduleRequests(entry.module).map((/** @type {any[]} */ [specifier, isJson, names]) => ({
+    specifier,
+    importer: path,
+    isJson,
+    isCompiled,
+    names,
+  }));
+  graph.push({ key, entry, requests });
+  entry.imports = requests.map((request) => entryFor(request, graph));
+  const imported = entry.imports.map(({ module }) => module);
+  engine.connectModule(entry.module, imported);
   return entry;
 }
 
-/** The modules of the graph that is being loaded. Their names can only be checked once it is whole. @type {[Entry, Request[]][]} */
-const unchecked = [];
+/** Imported names can only be checked once a graph is whole. @param {(graph: Graph) => Entry} loadRoot */
+function loadGraph(loadRoot) {
+  /** @type {Graph} */
+  const graph = [];
+  try {
+    const root = loadRoot(graph);
+    for (const { entry, requests } of graph) requests.forEach((request, at) => checkNames(request, entry.imports[at]));
+    return root;
+  } catch (error) {
+    // Any of them may be in a cycle with the one that failed. Those that are not can be loaded afresh.
+    for (const { key } of graph) entries.delete(key);
+    throw error;
+  }
+}
 
 /** The engine would refuse the same imports, in other words. @param {Request} request @param {Entry} target */
 function checkNames({ specifier, importer, names }, target) {
@@ -189,8 +191,7 @@ function describe({ module, path, isCompiled }, key) {
     /^[\w/.@-]+$/.test(file) ? `file://${file}` : requireBuiltin("url").pathToFileURL(file).href;
   const url = urlOf(path) + key.slice(path.length);
   Object.assign(engine.moduleMeta(module), {
-    dirname: folderOf(path),
-    filename: path,
+    ...(skill.runtime >= 20 && { dirname: folderOf(path), filename: path }),
     /** @param {string} specifier */
     resolve(specifier) {
       if (/^\.{0,2}\//.test(specifier)) return new URL(specifier, url).href;

@@ -2,6 +2,7 @@
 import { engine, host } from "../core/engine.js";
 import { variables } from "../core/environment.js";
 import { coded, unsupported } from "../core/errors.js";
+import { process, requireBuiltin } from "../core/library.js";
 import { callerLocation, withShortPaths } from "../core/stack.js";
 import { skill } from "../lambda/skill.js";
 
@@ -36,7 +37,8 @@ export const formatOf = (path) => (path.startsWith("data:") ? "module" : host("m
  * @param {string} specifier @param {string} folder @param {Rules} rules @returns {string | [code: string, message: string]}
  */
 export function find(specifier, folder, rules) {
-  if (/^(file:\/\/)?\/tmp\//.test(specifier)) unsupported("loading a module from `/tmp`");
+  const path = specifier.startsWith("../") ? requireBuiltin("path").join(folder, specifier) : specifier;
+  if (/^(file:\/\/)?\/tmp\//.test(path)) unsupported("loading a module from `/tmp`");
   return host("module.resolve", specifier, folder, rules);
 }
 
@@ -48,7 +50,7 @@ export function notFound(specifier, code, message, place = callerLocation()) {
     else unsupported(`\`${sdk}\` from Lambda's runtime, unless the skill names it or loads it as it starts`);
   }
   const error = coded(code, message, code === "ERR_INVALID_MODULE_SPECIFIER" ? TypeError : Error);
-  if (sdk && skill.runtime)
+  if (sdk && skill.declaredRuntime)
     hints.set(error, `nodejs${skill.runtime}.x does not provide \`${sdk}\`; add it to \`package.json\``);
   return asFault(error, place);
 }
@@ -63,7 +65,7 @@ export const hints = new WeakMap();
  */
 export function isEnabled(feature) {
   if (skill.isBundled) return true;
-  if (!skill.runtime) return !variables.NODE_OPTIONS?.includes(`--no-experimental-${feature}`);
+  if (!skill.declaredRuntime) return !variables.NODE_OPTIONS?.includes(`--no-experimental-${feature}`);
   // Through `process.env`, so that a trial sees that the outcome depends on the environment.
   return skill.runtime >= 20 && Boolean(process.env.NODE_OPTIONS?.includes(`--experimental-${feature}`));
 }
@@ -127,6 +129,12 @@ function parseJson(path) {
     error.message = `${path}: ${error.message}`;
     throw asFault(Object.assign(error, { path }), `${path}:${line}`);
   }
+}
+
+/** Whether a file is run as an ES module. @param {string} path */
+export function isModule(path, format = formatOf(path)) {
+  if (format === "undecided") return looksLikeModule(path) && isEnabled("detect-module");
+  return format === "module" || format === "compiledModule";
 }
 
 /**

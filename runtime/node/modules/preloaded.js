@@ -2,7 +2,8 @@
 //
 // Their modules wait here, unseen, until the skill loads one. It is then adopted with all that it had loaded, provided
 // that the variables which it read are still the same. Otherwise it runs again like any other package.
-import { variables } from "../core/environment.js";
+import { env, variables } from "../core/environment.js";
+import { process } from "../core/library.js";
 import { skill } from "../lambda/skill.js";
 import { isLoadingHooked } from "./commonjs.js";
 
@@ -24,18 +25,23 @@ const adopted = [];
 export function adopt(filename, cache) {
   const held = preloaded.get(filename);
   if (!held) return undefined;
-  const isValid = !skill.isPlain && held.conditions.every(([name, value]) => variables[name] === value);
+  const isSame = process.env === env && held.conditions.every(([name, value]) => variables[name] === value);
   // The AWS SDK keeps the `Promise` that it finds as it loads, and some skills put in a library's first.
-  if (!isValid || isLoadingHooked() || globalThis.Promise !== Promise) {
+  if (skill.isPlain || !isSame || isLoadingHooked() || globalThis.Promise !== Promise) {
     // The rest are given up too, since they may refer to this one.
-    revealAdopted(cache);
-    preloaded.clear();
+    abandonPreloaded(cache);
     return cache[filename];
   }
   adopted.push(held.module);
   cache[filename] = held.module;
   for (const prepare of held.onAdoption) prepare();
   return held.module;
+}
+
+/** From now on, a package that has not been adopted runs like any other. @param {Record<string, any>} cache */
+export function abandonPreloaded(cache) {
+  revealAdopted(cache);
+  preloaded.clear();
 }
 
 /** @param {Record<string, any>} cache */

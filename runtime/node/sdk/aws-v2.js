@@ -1,12 +1,14 @@
 // The AWS SDK for JavaScript, version 2: what is done to it before a snapshot. Its answers stay its own.
 import { variables } from "../core/environment.js";
-import { callDynamoDb } from "../core/transport.js";
+import { REQUEST_ID, callDynamoDb } from "../core/transport.js";
 import { areKeysPlain, isEnvironmentPlain, isRegionPlain, isTransportPlain } from "./plain.js";
 
 /** The services that the sandbox mocks. */
 const USUAL_SERVICES = ["DynamoDB", "S3"];
 /** Where Alexa's skills run. */
 const REGIONS = ["us-east-1", "eu-west-1", "us-west-2", "ap-northeast-1"];
+/** The look-up, the connection and the handshake. */
+const TURNS_TO_SEND = 3;
 const USUAL_OPERATIONS = /Items?$|Object$|^(query|scan|createTable|describeTable)$/;
 /** In an answer: bytes, and a name that an assignment would drop. */
 const CONVERTED_VALUE = /"(B|BS|__proto__)":/;
@@ -34,8 +36,26 @@ function rememberEndpoints(util) {
   util.urlParse = (/** @type {string} */ url) => (parsed.has(url) ? { ...parsed.get(url) } : urlParse(url));
 }
 
+/**
+ * For the modules that one `require` loads, gives what makes the SDK be as if they had only just run.
+ * @param {any} loader The module `lib/node_loader.js`. @param {any[]} modules All that have run.
+ */
+export function adopter({ filename, exports: AWS }, modules) {
+  const folder = filename.replace(/lib\/node_loader\.js$/, "clients/");
+  const clients = modules.filter((module) => module.filename.startsWith(folder) && module.exports.serviceIdentifier);
+  const [configure, reveal] = [configurer(AWS), serviceRevealer(AWS, clients)];
+  const allClients = new Set(clients);
+  return (/** @type {Set<any>} */ reached) => {
+    const loaded = [...reached].filter((module) => allClients.has(module));
+    return () => {
+      reveal(loaded);
+      configure();
+    };
+  };
+}
+
 /** Gives what makes the SDK read its settings as it would if it were loaded at that moment. @param {any} AWS */
-export function configurer(AWS) {
+function configurer(AWS) {
   const names = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_REGION"];
   const atBuild = names.map((name) => variables[name]);
   let isDone = false;
@@ -44,6 +64,25 @@ export function configurer(AWS) {
     isDone = true;
     const isSame = isEnvironmentPlain() && names.every((name, position) => variables[name] === atBuild[position]);
     if (!isSame) AWS.config = new AWS.Config();
+  };
+}
+
+/**
+ * The SDK's one object gains a service as each client's file loads. Gives what hides the services of all files but
+ * these, and on a later call shows theirs too.
+ * @param {any} AWS @param {any[]} clients The modules of all the clients that have run.
+ */
+function serviceRevealer(AWS, clients) {
+  const names = new Map(Object.keys(AWS).map((name) => [AWS[name], name]));
+  /** @type {Set<any> | undefined} */
+  let hidden;
+  return (/** @type {any[]} */ loaded) => {
+    if (!hidden) {
+      hidden = new Set(loaded.length === clients.length ? [] : clients.filter((client) => !loaded.includes(client)));
+      for (const client of hidden) delete AWS[names.get(client.exports)];
+    } else if (hidden.size > 0) {
+      for (const client of loaded) if (hidden.delete(client)) AWS[names.get(client.exports)] = client.exports;
+    }
   };
 }
 
@@ -124,8 +163,12 @@ export function shortenDocumentClient(module) {
     return isConfigured && !isHooked && isTransportPlain();
   }
 
-  /** @param {any} client @param {string} method @param {any} params @param {(response: any) => void} done */
-  function tryShortCut(client, method, params, done) {
+  /**
+   * @param {any} client @param {string} method @param {any} params
+   * @param {(response: any) => void} done @param {() => any} longWay
+   * @param {Pick<import("../core/transport.js").ShortCut, "goLongWay" | "isCancelled" | "onServed">} hooks
+   */
+  function tryShortCut(client, method, params, done, longWay, hooks) {
     const { name, input, output } = client.service.api.operations[method];
     const translator = client.getTranslator();
     let body;
@@ -139,7 +182,7 @@ export function shortenDocumentClient(module) {
     } catch {
       return false;
     }
-    return callDynamoDb({ region: client.service.config.region, operation: name, body }, (text) => {
+    const read = (/** @type {string} */ text) => {
       const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () =>
         new AWS.JSON.Parser().parse(text, output),
       );
@@ -150,8 +193,24 @@ export function shortenDocumentClient(module) {
         if (!hasNextPage()) return callback?.(null, null) ?? null;
         return client[method]({ ...params, ExclusiveStartKey: data.LastEvaluatedKey }, callback);
       };
-      done({ data, error: null, retryCount: 0, httpResponse: { statusCode: 200, headers: {} }, hasNextPage, nextPage });
-    });
+      const httpResponse = { statusCode: 200, headers: {} };
+      done({
+        get request() {
+          return longWay();
+        },
+        data,
+        error: null,
+        retryCount: 0,
+        redirectCount: 0,
+        httpResponse,
+        requestId: REQUEST_ID,
+        hasNextPage,
+        nextPage,
+      });
+    };
+    const { region } = client.service.config;
+    callDynamoDb({ region, operation: name, body, turns: TURNS_TO_SEND, done: read, ...hooks });
+    return true;
   }
 
   /** @param {string} method @param {any} params @param {Function} [callback] */
@@ -161,22 +220,40 @@ export function shortenDocumentClient(module) {
       return makeServiceRequest.call(this, method, params, callback);
     /** @type {any} */
     let request;
+    /** Sends the SDK's own request in place of a short cut that is under way. @type {(() => void) | undefined} */
+    let takeOver;
     const longWay = () => (request ??= makeServiceRequest.call(this, method, params));
+    /** @param {(response: any) => void} done @param {() => void} send */
+    const begin = (done, send) => {
+      let hasTakenOver = false;
+      const goLongWay = () => {
+        hasTakenOver = true;
+        takeOver = undefined;
+        send();
+      };
+      const onServed = () => (takeOver = undefined);
+      const isCancelled = () => hasTakenOver;
+      if (request || !tryShortCut(this, method, params, done, longWay, { goLongWay, isCancelled, onServed })) send();
+      else takeOver = goLongWay;
+    };
     const promise = () =>
       new Promise((resolve, reject) => {
         const done = (/** @type {any} */ response) =>
           resolve(Object.defineProperty(response.data, "$response", { value: response }));
-        if (request || !tryShortCut(this, method, params, done)) longWay().promise().then(resolve, reject);
+        begin(done, () => longWay().promise().then(resolve, reject));
       });
-    if (
-      typeof callback === "function" &&
-      !tryShortCut(this, method, params, (response) => callback.call(response, null, response.data))
-    ) {
-      longWay().send(callback);
+    if (typeof callback === "function") {
+      const done = (/** @type {any} */ response) => callback.call(response, null, response.data);
+      begin(done, () => longWay().send(callback));
     }
+    // A skill that touches the request, to abort it or to listen to it, gets the real one.
+    const touch = () => {
+      takeOver?.();
+      return longWay();
+    };
     return new Proxy(Object.create(AWS.Request.prototype), {
-      get: (_, key) => (key === "promise" ? promise : longWay()[key]),
-      set: (_, key, value) => Reflect.set(longWay(), key, value),
+      get: (_, key) => (key === "promise" ? promise : touch()[key]),
+      set: (_, key, value) => Reflect.set(touch(), key, value),
     });
   };
 }

@@ -1,9 +1,17 @@
 // The AWS SDK for JavaScript, version 3: what is done to it before a snapshot. Its answers stay its own.
 import { variables } from "../core/environment.js";
 import { requireBuiltin } from "../core/library.js";
-import { callDynamoDb } from "../core/transport.js";
+import { REQUEST_ID, callDynamoDb } from "../core/transport.js";
 import { sourceOf } from "../modules/files.js";
 import { areKeysPlain, isEnvironmentPlain, isRegionPlain, isTransportPlain } from "./plain.js";
+
+/**
+ * @typedef {object} PlainClient
+ * @property {string} region
+ * @property {boolean} usesEnvironment
+ * @property {[string, unknown][]} members Of its configuration, as it was made.
+ * @property {number} [idleConnections] How many the long way would have by now. None is known before a first answer.
+ */
 
 const MARSHALLING = Symbol.for("skill-sandbox.marshalling");
 const OPERATIONS = {
@@ -35,9 +43,11 @@ const PLAIN_MEMBERS = new Set([
   "UpdateExpression",
 ]);
 const BINARY = /"BS?":/;
+/** A new connection takes a look-up and a handshake too, and a client's first call also looks for the SDK's settings. */
+const TURNS_TO_SEND = { first: 4, newConnection: 3, keptConnection: 1 };
 const METADATA = {
   httpStatusCode: 200,
-  requestId: "SKILLSANDBOX0000",
+  requestId: REQUEST_ID,
   extendedRequestId: undefined,
   cfId: undefined,
   attempts: 1,
@@ -49,7 +59,7 @@ const MIDDLEWARE_CHANGES = ["add", "addRelativeTo", "remove", "removeByTag", "us
 
 /**
  * The clients that were made with plain settings and have had no middleware added since, by their configuration.
- * @type {WeakMap<object, {region: string, usesEnvironment: boolean, members: [string, unknown][]}>}
+ * @type {WeakMap<object, PlainClient>}
  */
 const plainClients = new WeakMap();
 
@@ -108,13 +118,21 @@ function noteIfPlain(client, settings) {
   }
 }
 
-/** The region that a client's next call goes to, if nothing about that call would be unusual. @param {any} config */
-function plainRegion(config) {
+/** The client, if nothing about its next call would be unusual. @param {any} config */
+function plainClient(config) {
   const client = plainClients.get(config);
   if (!client || !isEnvironmentPlain() || !isTransportPlain()) return undefined;
   if (client.usesEnvironment && !areKeysPlain(variables.AWS_ACCESS_KEY_ID, variables.AWS_SECRET_ACCESS_KEY))
     return undefined;
-  return client.members.every(([name, value]) => config[name] === value) ? client.region : undefined;
+  return client.members.every(([name, value]) => config[name] === value) ? client : undefined;
+}
+
+/** @param {PlainClient} client */
+function takeConnection(client) {
+  if (client.idleConnections === undefined) return TURNS_TO_SEND.first;
+  if (client.idleConnections === 0) return TURNS_TO_SEND.newConnection;
+  client.idleConnections--;
+  return TURNS_TO_SEND.keptConnection;
 }
 
 /**
@@ -132,12 +150,12 @@ export function shortenDocumentClient({ exports }) {
   const parent = Object.getPrototypeOf(prototype);
   const { send } = parent;
 
-  /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject */
-  function tryShortCut(config, command, resolve, reject) {
+  /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject @param {() => void} goLongWay */
+  function tryShortCut(config, command, resolve, reject, goLongWay) {
     const { translateConfig } = config;
     const operation = operations.get(command?.constructor);
-    const region = operation && plainRegion(config);
-    if (!region || parent.send !== send || command.middlewareStack.identify().length > 0) return false;
+    const client = operation && plainClient(config);
+    if (!client || parent.send !== send || command.middlewareStack.identify().length > 0) return false;
     let body;
     try {
       if (!Object.entries(command.input).every(([name, value]) => PLAIN_MEMBERS.has(name) && value !== null))
@@ -148,6 +166,7 @@ export function shortenDocumentClient({ exports }) {
       return false;
     }
     const done = (/** @type {string} */ text) => {
+      client.idleConnections = (client.idleConnections ?? 0) + 1;
       const output = { $metadata: { ...METADATA }, ...JSON.parse(text) };
       const options = { convertWithoutMapWrapper: true, ...translateConfig?.unmarshallOptions };
       try {
@@ -156,17 +175,20 @@ export function shortenDocumentClient({ exports }) {
         reject(error);
       }
     };
-    const isServed = !BINARY.test(body) && callDynamoDb({ region, operation, body }, done, BINARY);
+    if (BINARY.test(body)) return false;
     // The long way draws an id for the call, and the skill's own later draws must be the same either way.
-    if (isServed) requireBuiltin("crypto").randomUUID();
-    return isServed;
+    const onServed = () => requireBuiltin("crypto").randomUUID();
+    const turns = takeConnection(client);
+    callDynamoDb({ region: client.region, operation, body, turns, unusual: BINARY, onServed, done, goLongWay });
+    return true;
   }
 
   /** @param {unknown} command @param {...unknown} rest */
   prototype.send = function (command, ...rest) {
     if (rest.some(Boolean)) return parent.send.call(this, command, ...rest);
     return new Promise((resolve, reject) => {
-      if (!tryShortCut(this.config, command, resolve, reject)) parent.send.call(this, command).then(resolve, reject);
+      const goLongWay = () => parent.send.call(this, command).then(resolve, reject);
+      if (!tryShortCut(this.config, command, resolve, reject, goLongWay)) goLongWay();
     });
   };
 }

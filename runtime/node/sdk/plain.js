@@ -1,6 +1,6 @@
 // What must hold for any SDK's short cut: that the long way would lead straight to the mock.
-import { variables } from "../core/environment.js";
-import { requireBuiltin } from "../core/library.js";
+import { env, variables } from "../core/environment.js";
+import { process, requireBuiltin } from "../core/library.js";
 
 /** The variables of AWS's own that are known to change neither where a call goes nor whether it is sent. */
 const HARMLESS =
@@ -28,7 +28,7 @@ export const isTransportPlain = () => transport().every((part, position) => part
 
 export function isEnvironmentPlain() {
   for (const name in variables) if (!(harmless[name] ??= !name.startsWith("AWS") || HARMLESS.test(name))) return false;
-  return true;
+  return process.env === env;
 }
 
 /** @param {unknown} region */

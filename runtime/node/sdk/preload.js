@@ -38,8 +38,6 @@ export const isVetted = (path) => VETTED.test(split(path).name);
 export function preload(paths) {
   /** By file. @type {Map<string, Set<string>>} */
   const read = new Map();
-  /** @type {Map<string, () => void>} */
-  const onAdoption = new Map();
   const running = [""];
   let isFit = true;
   let idleEffects = 0;
@@ -59,7 +57,7 @@ export function preload(paths) {
     const before = countEffects();
     try {
       if (!v3.loadExposed(this, split(path))) load.call(this, path);
-      adapt(this, onAdoption);
+      adapt(this);
       // It reads the clock to see whether credentials have expired, and those from the environment never do.
       if (path.endsWith("/aws-sdk/lib/node_loader.js")) idleEffects += countEffects() - before;
     } finally {
@@ -82,15 +80,13 @@ export function preload(paths) {
   warm();
   Module.prototype.load = load;
   observeVariables(undefined);
-  setAside(read, onAdoption);
+  setAside(read);
   return undefined;
 }
 
-/** @param {any} module @param {Map<string, () => void>} onAdoption */
-function adapt(module, onAdoption) {
+/** @param {any} module */
+function adapt(module) {
   const { name, file } = split(module.filename);
-  if (name === "aws-sdk" && file === "lib/node_loader.js")
-    onAdoption.set(module.filename, v2.configurer(module.exports));
   if (name === "aws-sdk" && file === "lib/dynamodb/document_client.js") v2.shortenDocumentClient(module);
   if (name === "@aws-sdk/client-dynamodb" && file === "dist-cjs/index.js") v3.watchClients(module);
   if (name === "@aws-sdk/lib-dynamodb" && file === "dist-cjs/index.js") v3.shortenDocumentClient(module);
@@ -115,9 +111,12 @@ function warm() {
   }
 }
 
-/** Moves all that has run out of the skill's sight. @param {Map<string, Set<string>>} read @param {Map<string, () => void>} onAdoption */
-function setAside(read, onAdoption) {
-  for (const module of Object.values(cache)) {
+/** Moves all that has run out of the skill's sight. @param {Map<string, Set<string>>} read */
+function setAside(read) {
+  const modules = Object.values(cache);
+  const loaders = modules.filter(({ filename }) => filename.endsWith("/aws-sdk/lib/node_loader.js"));
+  const adopters = new Map(loaders.map((loader) => [loader, v2.adopter(loader, modules)]));
+  for (const module of modules) {
     const reached = new Set([module]);
     for (const other of reached) for (const child of other.children) reached.add(child);
     const paths = [...reached].map((other) => other.filename);
@@ -125,7 +124,7 @@ function setAside(read, onAdoption) {
     preloaded.set(module.filename, {
       module,
       conditions: [...names].map((name) => [name, variables[name]]),
-      onAdoption: paths.map((path) => onAdoption.get(path)).filter(Boolean),
+      onAdoption: loaders.filter((loader) => reached.has(loader)).map((loader) => adopters.get(loader)(reached)),
     });
     delete cache[module.filename];
   }

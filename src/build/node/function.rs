@@ -17,9 +17,8 @@ const BEFORE_MAIN: [&str; 7] =
     ["index.js", "index.mjs", "index.cjs", "index.ts", "index.mts", "src/index.ts", "src/index.mts"];
 const AFTER_MAIN: [&str; 2] = ["src/index.js", "src/index.mjs"];
 /// A project that declares one of these deploys what the tool makes of its sources.
-const BUNDLERS: [&str; 15] = [
+const BUNDLERS: [&str; 14] = [
     "@babel/cli",
-    "@babel/preset-env",
     "@swc/cli",
     "@vercel/ncc",
     "babel-cli",

@@ -13,7 +13,7 @@ use crate::host::node::{DESCRIPTION, Description, Function};
 /// Lambda's limit on a function's files.
 const MAX_BYTES: usize = 250 << 20;
 /// Nothing that runs reads these, and they are most of some packages.
-const UNUSED_ENDINGS: [&str; 6] = [".d.ts", ".d.mts", ".d.cts", ".map", ".md", ".flow"];
+const UNUSED_ENDINGS: [&str; 5] = [".d.ts", ".d.mts", ".d.cts", ".map", ".flow"];
 
 struct Packer {
     function: Function,

@@ -43,6 +43,8 @@ pub struct Process {
     began: Duration,
     /// How many calls have depended on the case or have shown in it.
     effects: u32,
+    /// Of those, the calls whose answers a case can change.
+    readings: u32,
     /// There while a start is being recorded.
     recorder: Option<start::Recorder>,
     /// What a build's trial has seen, as JSON.
@@ -83,6 +85,9 @@ impl host::Host for State {
         let (arguments, dependence) = (Arguments(arguments), dependence_of(&name));
         if dependence != Dependence::None && name != "clock.uptime" {
             self.node.effects += 1;
+        }
+        if !matches!(dependence, Dependence::None | Dependence::Repeatable) && name != "trial.note" {
+            self.node.readings += 1;
         }
         if let Some(recorder) = &mut self.node.recorder {
             recorder.note(&name, &arguments, dependence);
@@ -125,7 +130,7 @@ fn dispatch(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
 fn dependence_of(name: &str) -> Dependence {
     match name.split_once('.').unwrap_or_default() {
         ("code" | "crypto" | "file" | "math" | "module" | "runtime" | "text" | "url" | "zone", _) => Dependence::None,
-        ("process", "effects" | "environment" | "memoryLimit" | "skill") => Dependence::None,
+        ("process", "effects" | "environment" | "memoryLimit" | "readings" | "skill") => Dependence::None,
         ("clock", "uptime") | ("process", "log") => Dependence::Repeatable,
         ("clock", "now") => Dependence::Time,
         ("random", _) => Dependence::Seed,

@@ -8,6 +8,9 @@ use super::value::{Answer, Arguments, Refusal, nothing, one};
 use crate::host::state::State;
 use crate::js::{self, Rules, SyntaxFault, Unresolved};
 
+/// Linux's limit. Looking a path up takes time in the square of its length.
+const LONGEST_PATH_BYTES: usize = 4096;
+
 pub fn call(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
     let (function, path) = (state.node.function()?, arguments.text(0)?);
     match name {
@@ -50,6 +53,9 @@ pub fn call(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
 
 /// A path, or an error's code and message.
 fn resolve(state: &State, specifier: &str, folder: &str, rules: &str) -> Answer {
+    if specifier.len() > LONGEST_PATH_BYTES {
+        return Ok(vec!["ENAMETOOLONG".into(), "ENAMETOOLONG: name too long".into()]);
+    }
     let function = state.node.function()?;
     let rules = match rules {
         "import" => Rules::Import,

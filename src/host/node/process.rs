@@ -32,7 +32,7 @@ pub fn call(state: &mut State, function: &str, arguments: &Arguments) -> Answer 
             one(value::json(&json!({
                 "entry": skill.entry,
                 "handlerName": skill.handler_name,
-                "runtime": skill.runtime,
+                "declaredRuntime": skill.runtime,
                 "isBundled": skill.is_bundled,
                 "isPlain": is_plain(),
             })))
@@ -44,6 +44,7 @@ pub fn call(state: &mut State, function: &str, arguments: &Arguments) -> Answer 
         "memoryLimit" => one(state.limits.memory_bytes),
         "remainingTime" => one(state.remaining_time()?),
         "effects" => one(f64::from(state.node.effects)),
+        "readings" => one(f64::from(state.node.readings)),
         "log" => {
             state.log(arguments.flag(0), String::from_utf8_lossy(arguments.bytes(1)?).into_owned())?;
             nothing()

@@ -13,6 +13,7 @@ use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use serde::{Deserialize, Serialize};
 
 use crate::host::files::{Files, Kind};
+use crate::secrets::files::{LEFTOVERS, is_tool_credential};
 
 const MOST_LINKS_FOLLOWED: usize = 40;
 
@@ -138,10 +139,9 @@ impl Tree {
         let (folder, rest) = mounts.find_map(|(place, folder)| Some((folder, below(place, path)?)))?;
         let mut on_host = folder.clone();
         for part in rest.split('/').filter(|part| !part.is_empty()) {
-            // A linked package is a folder of the user's, whose hidden files hold secrets. Those of `node_modules`
-            // itself, such as `.pnpm`, hold packages.
-            let is_hidden = part.starts_with('.') && !(on_host.ends_with("node_modules") && part.len() > 2);
-            if is_hidden || part.contains('\\') {
+            // A linked package is a folder of the user's, which may hold their logins and their history.
+            let is_private = is_tool_credential(part) || LEFTOVERS.contains(&part);
+            if is_private || matches!(part, "." | "..") || part.contains('\\') {
                 return None;
             }
             on_host.push(part);

@@ -43,7 +43,11 @@ fn version_3_takes_its_short_cut_only_for_a_plain_client() {
         ("put({ region: 'eu-west-1' })", "", STORED),
         ("put({ credentials: { accessKeyId: undefined, secretAccessKey: undefined } })", "", "fails: credential"),
         ("put({ region: '' })", "", "fails: Region is missing"),
-        ("put({}, (client) => (client.config.credentials = () => Promise.reject(new Error('mine'))))", "", STORED),
+        (
+            "put({}, (client) => (client.config.credentials = () => Promise.reject(new Error('mine'))))",
+            "",
+            "fails: mine",
+        ),
         (&on_client, "", "fails: from middleware"),
         (&on_command, "", "fails: from middleware"),
         ("(require('https').request = () => { throw new Error('replaced'); }, put({}))", "", "fails: replaced"),
@@ -62,7 +66,9 @@ fn version_2_takes_its_short_cut_only_for_a_plain_client() {
     let rows = [
         ("JSON.stringify(await put({})) + crypto.randomUUID() + Math.random()", "", STORED),
         ("AWS.config.region", "AWS_REGION: eu-west-1", "says: eu-west-1"),
-        ("put({ credentials: new AWS.Credentials('', '') })", "", "fails: credentials"),
+        ("put({ credentials: { getPromise() {}, get: (done) => done(new Error('mine')) } })", "", "fails: mine"),
+        ("Promise.allSettled([new AWS.DynamoDB().listTables().promise(), put({}), console.log('sent')])", "", STORED),
+        ("Promise.allSettled([put({}), new AWS.DynamoDB().listTables().promise()])", "", STORED),
         ("(AWS.events.on('build', () => { throw new Error('heard'); }), put({}))", "", "fails: heard"),
         ("Object.keys(require.cache).some((path) => path.endsWith('aws-sdk/lib/core.js'))", "", "says: 'true'"),
     ];
@@ -81,6 +87,52 @@ fn a_vetted_package_is_absent_until_the_skill_loads_it() {
         ("[before, isLoaded()]", "", "says: 'false,true'"),
         ("[before, isLoaded()]", "SKIP: yes", "says: 'false,false'"),
         ("seen > 20", "HOOK: yes", "says: 'true'"),
+    ];
+    test(top_level, &rows).passes(rows.len());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_short_cut_takes_as_many_turns_as_the_long_way() {
+    let ticks = "(async () => { for (const n of [1, 2, 3, 4, 5, 6]) console.log(n, await require('fs/promises').access('.')); })()";
+    let racing = format!("Promise.all([put({{}}).then(() => console.log('stored')), {ticks}])");
+    let forgetting = "(put({}), await require('fs/promises').stat('.'), 'saved')";
+    for sdk in [V2, V3] {
+        test(sdk, &[(&racing, "", STORED)]).passes(1);
+        test(sdk, &[(forgetting, "", "says: saved")]).fails(&["DynamoDB PutItem was still pending"]);
+    }
+    let partiql =
+        "(new AWS.DynamoDB().executeStatement({ Statement: `INSERT INTO Things VALUE {'id': 'a'}` }, () => {}), 1)";
+    test(V2, &[(partiql, "", "says: '1'")]).fails(&["ExecuteStatement"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_request_of_version_2_can_be_listened_to_and_aborted() {
+    let sending = |then: &str| {
+        format!(
+            "new Promise((done) => new AWS.DynamoDB.DocumentClient().put(ITEM, (error) => error && done(error.code)).{then})"
+        )
+    };
+    let (listening, aborting) = (sending("on('success', () => done('heard'))"), sending("abort()"));
+    let rows = [
+        (&*listening, "", "says: heard"),
+        (&aborting, "", "says: RequestAbortedError"),
+        ("(await put({})).$response.requestId", "", "says: SKILLSANDBOX0000"),
+    ];
+    test(V2, &rows).passes(rows.len());
+}
+
+#[cfg(unix)]
+#[test]
+fn version_2_has_only_the_services_and_the_variables_that_the_skill_gave_it() {
+    let top_level = "if (process.env.COPY) process.env = { ...process.env, AWS_REGION: 'eu-west-1' };\n\
+                     const AWS = require('aws-sdk/global'); if (!process.env.SMALL) require('aws-sdk');";
+    let rows = [
+        ("typeof AWS.S3", "", "says: function"),
+        ("typeof AWS.S3", "SMALL: yes", "says: undefined"),
+        ("[require('aws-sdk/clients/s3') === AWS.S3, typeof AWS.SQS]", "SMALL: yes", "says: 'true,undefined'"),
+        ("AWS.config.region", "COPY: yes", "says: eu-west-1"),
     ];
     test(top_level, &rows).passes(rows.len());
 }

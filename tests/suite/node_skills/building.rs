@@ -110,10 +110,36 @@ fn a_library_that_reads_local_time_while_it_loads_sees_the_cases_zone() {
 
 #[cfg(unix)]
 #[test]
+fn a_package_has_its_hidden_code_and_a_linked_one_keeps_its_secrets() {
+    let secret = "not-for-the-component";
+    let files = [
+        ("skill/node_modules/word/index.js", "module.exports = require('./.generated/word.js') + require('shared');"),
+        ("skill/node_modules/word/.generated/word.js", "module.exports = 'o';"),
+        ("skill/node_modules/word/package.json", r#"{ "dependencies": { "shared": "*" } }"#),
+        (
+            "shared/index.js",
+            "module.exports = require('./.build/n.js') + require('fs').readFileSync(`${__dirname}/e.md`);",
+        ),
+        ("shared/.build/n.js", "module.exports = 'n';"),
+        ("shared/e.md", "e"),
+        ("shared/secrets.json", secret),
+        ("shared/.ask/cli_config", secret),
+        ("shared/.vscode/launch.json", secret),
+    ];
+    let folder = skill("require('word')", &files);
+    std::os::unix::fs::symlink("../../shared", folder.path("skill/node_modules/shared")).unwrap();
+    test(&folder).passes(1);
+    folder.run(&["build", "skill", "-o", "skill.wasm"]).exits(0, &[]);
+    folder.test("skill.wasm", &["cases.yaml"]).passes(1);
+    assert!(!String::from_utf8_lossy(&std::fs::read(folder.path("skill.wasm")).unwrap()).contains(secret));
+}
+
+#[cfg(unix)]
+#[test]
 fn secrets_and_other_host_files_stay_outside() {
     let secret = "not-for-the-skill";
     let folder = skill("''", &[("skill/own.txt", "own"), ("skill/node_modules/word/index.js", "")]);
-    let private = [".npmrc", ".env", ".ask/states.json", ".git/config", "../outside.txt", "node_modules/word/.env"];
+    let private = [".npmrc", ".env", ".ask/states.json", ".git/config", "../outside.txt", "node_modules/word/.npmrc"];
     private.iter().for_each(|name| folder.write(&format!("skill/{name}"), secret));
     folder.write("skill/.keys.js", format!("module.exports = '{secret}';"));
     let links = [("../outside.txt", "out"), ("..", "up"), ("own.txt", "in"), ("../../..", "node_modules/word/up")];

@@ -192,3 +192,39 @@ fn hooks_into_the_loader_see_what_is_loaded() {
     ];
     test(&launching(&files, "says: text 2")).passes(1);
 }
+
+#[test]
+fn what_a_case_gives_may_choose_the_handler_or_a_module() {
+    let choosing = format!("exports.handler = {{ quiz: {} }}[process.env.SKILL];", speaking("'hi'"));
+    let dated = common("const word = require(`./${new Date().getFullYear()}.json`);", "word");
+    for index in [choosing, dated] {
+        let folder = launching(&[("index.js", &index), ("2031.json", "\"hi\"")], "says: hi");
+        folder.write("skill-sandbox.yaml", "given: { now: '2031-06-01T00:00:00Z', env: { SKILL: quiz } }");
+        test(&folder).passes(1);
+    }
+}
+
+#[test]
+fn a_mocking_library_can_replace_the_cache_or_a_built_in_module() {
+    let top_level = "'use strict'; const Module = require('module'), first = require('./count'), old = Module._cache;\n\
+                     Module._cache = {}; const second = require('./count'); Module._cache = old;\n\
+                     require.cache.os = { exports: 'fake' }; require.main = module;";
+    let expression = "[first, second, require('./count'), require('os'), require.main === module].join(' ')";
+    let count = "module.exports = globalThis.count = (globalThis.count ?? 0) + 1;";
+    test(&launching(&[("index.js", &common(top_level, expression)), ("count.js", count)], "says: 1 2 1 fake true"))
+        .passes(1);
+}
+
+#[test]
+fn a_preset_for_the_tests_does_not_make_a_project_bundled() {
+    let index = module("import './other';", "'hi'");
+    let manifest = r#"{ "type": "module", "devDependencies": { "@babel/preset-env": "7" } }"#;
+    let folder = launching(&[("index.js", &index), ("other.js", ""), ("package.json", manifest)], "says: hi");
+    test(&folder).exits(3, &["Cannot find module"]);
+}
+
+#[test]
+fn an_endless_name_is_refused_at_once() {
+    let index = common("let code; try { require('x/'.repeat(1e6)); } catch (error) { code = error.code; }", "code");
+    test(&launching(&[("index.js", &index)], "says: ENAMETOOLONG")).passes(1);
+}

@@ -121,3 +121,26 @@ fn a_listener_of_the_skills_does_not_keep_an_uncaught_error_from_lambda() {
     on("nodejs22.x", &index(""), "says: ok").fails(&["Error: boom"]);
     on("nodejs22.x", &index("process.removeAllListeners('uncaughtException');"), "says: ok").passes(1);
 }
+
+#[test]
+fn what_a_runtime_hides_from_the_skill_still_serves_the_library() {
+    let speaks = |expression: &str| format!("exports.handler = {};", speaking(expression));
+    let form = "await new Response(new URLSearchParams({ a: 'é' })).text() + new Request('https://a.example/').url";
+    let moved = "((bytes) => structuredClone(bytes, { transfer: [bytes] }).byteLength + ' ' + bytes.byteLength)(new ArrayBuffer(2))";
+    for runtime in ["nodejs18.x", "nodejs20.x", "nodejs24.x"] {
+        on(runtime, &speaks(form), "says: 'a=%C3%A9https://a.example/'").passes(1);
+        on(runtime, &speaks(moved), "says: 2 0").passes(1);
+    }
+    let origin = "new URL('blob:https://a.example/1').origin";
+    on("nodejs16.x", &speaks(origin), "says: 'https://a.example'").passes(1);
+    on("nodejs16.x", &speaks("require('child_process').execSync('ls')"), "says: a").fails(&["child_process."]);
+}
+
+#[test]
+fn a_module_knows_its_folder_from_node_20_on() {
+    let index = format!("export const handler = {};", speaking("String(import.meta.dirname)"));
+    for (runtime, folder) in [("nodejs18.x", "undefined"), ("nodejs20.x", "/var/task")] {
+        let files = [("index.mjs", &*index), ("ask-resources.json", &declaring(runtime))];
+        launching(&files, &format!("says: {folder}")).test("skill", &["cases.yaml"]).passes(1);
+    }
+}

@@ -1,6 +1,8 @@
 // The memories, tables and globals that JavaScript can make without any module.
 import { lacking, unsupported } from "../errors.js";
 
+/** Older runtimes hide it from the skill. */
+const moveBuffer = ArrayBuffer.prototype.transfer;
 const PAGE_SIZE = 65536;
 const MAX_PAGES = 65536;
 
@@ -36,7 +38,7 @@ export class Memory {
     if (before + pages > this.#maximum) throw new RangeError("WebAssembly.Memory.grow(): Maximum memory size exceeded");
     if (this.#buffer && this.#isShared) unsupported("growing a shared `WebAssembly.Memory`");
     this.#pages += pages;
-    this.#buffer &&= /** @type {ArrayBuffer} */ (this.#buffer).transfer(this.#pages * PAGE_SIZE);
+    this.#buffer &&= moveBuffer.call(this.#buffer, this.#pages * PAGE_SIZE);
     return before;
   }
 }

@@ -59,6 +59,7 @@ module.exports = {
     const context = { score: 2 };
     return [vm.runInNewContext('var doubled = score * 2; typeof require', context), context];
   },
+  'Intl in a context': () => vm.runInNewContext('[(1234.5).toLocaleString(), typeof Intl.Collator, typeof WebAssembly]'),
   'vm.runInThisContext': () => vm.runInThisContext('[6 * 7, typeof process, typeof module]'),
   'a script run twice in one context': () => {
     const [script, context] = [new vm.Script('count += 1'), vm.createContext({ count: 0 })];
