@@ -40,7 +40,7 @@ impl Tools {
         let folder = workshop.cache.folder("node-runtime", cache::key([TOOLS_HASH, RECIPE]), |folder| {
             install_into(folder, workshop).context("cannot build the JavaScript runtime")
         })?;
-        let key = cache::key([RUNTIME_HASH, RECIPE, &dev_hash()]);
+        let key = cache::key([RUNTIME_HASH, RECIPE]);
         let runtime = workshop
             .cache
             .file(memo::KIND, key, || boot(&folder, workshop).context("cannot start the JavaScript runtime"))?;
@@ -56,25 +56,6 @@ impl Tools {
 /// Runs one of the steps of `runtime/node/lambda/prepare.js`.
 pub fn prepare(bench: &mut Workbench, step: &Value) -> Result<String> {
     bench.prepare(&step.to_string(), PREPARATION_TIME)?.map_err(|message| anyhow!(message))
-}
-
-// DEV-ONLY
-fn dev_files() -> Option<Contents> {
-    let root = PathBuf::from(std::env::var_os("DEV_RUNTIME")?);
-    let found =
-        WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|e| e == "js"));
-    Some(
-        found
-            .map(|file| {
-                (tree::join("sandbox:", file.path().strip_prefix(&root).unwrap()), fs::read(file.path()).unwrap())
-            })
-            .collect(),
-    )
-}
-
-// DEV-ONLY
-fn dev_hash() -> String {
-    dev_files().map(|files| cache::key(files.values()).to_string()).unwrap_or_default()
 }
 
 fn own_files(folder: &'static Dir, into: &mut Vec<(&'static Path, &'static [u8])>) {
@@ -133,7 +114,7 @@ fn pinned_node(work: &Path) -> Result<PathBuf> {
 
 fn boot(folder: &Path, workshop: &Workshop) -> Result<Vec<u8>> {
     let sources = runtime_files().into_iter().map(|(path, content)| (tree::join("sandbox:", path), content.to_vec()));
-    let archive = files::pack(&dev_files().unwrap_or_else(|| Contents::from_iter(sources)))?;
+    let archive = files::pack(&Contents::from_iter(sources))?;
     let archive = workshop.cache.file(memo::KIND, blake3::hash(&archive), || Ok(archive))?;
     let engine = engine::componentise(&fs::read(folder.join("engine.wasm"))?)?;
     let engine = workshop.cache.file(memo::KIND, blake3::hash(&engine), || Ok(engine))?;
