@@ -1,5 +1,6 @@
-//! A list that adds to an inherited one without copying it.
+//! A list and a map that add to an inherited one without copying it.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::sync::Arc;
 
@@ -11,6 +12,13 @@ pub struct Layers<T>(Option<Arc<Layer<T>>>);
 struct Layer<T> {
     own: Vec<T>,
     outer: Layers<T>,
+}
+
+/// By name. Only the entries that an inner layer changes are copied.
+#[derive(Debug, Default)]
+pub struct LayeredMap<V> {
+    own: BTreeMap<String, V>,
+    outer: Option<Arc<Self>>,
 }
 
 impl<T> Layers<T> {
@@ -44,5 +52,50 @@ impl<T> Clone for Layers<T> {
 impl<T> Default for Layers<T> {
     fn default() -> Self {
         Self(None)
+    }
+}
+
+impl<V: Clone + Default> LayeredMap<V> {
+    pub fn get(&self, name: &str) -> Option<&V> {
+        self.layers().find_map(|layer| layer.get(name))
+    }
+
+    pub fn contains_key(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.layers().all(BTreeMap::is_empty)
+    }
+
+    /// In no order, and once for each layer that has it.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.layers().flat_map(BTreeMap::keys)
+    }
+
+    /// In order of name.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &V)> {
+        let outermost_first = Vec::from_iter(self.layers()).into_iter().rev();
+        BTreeMap::from_iter(outermost_first.flatten()).into_iter()
+    }
+
+    /// An entry to change, which is added if need be. Those who share the map keep it as it was.
+    pub fn entry<'a>(map: &'a mut Arc<Self>, name: &str) -> &'a mut V {
+        if Arc::get_mut(map).is_none() {
+            *map = Arc::new(Self { own: BTreeMap::new(), outer: Some(map.clone()) });
+        }
+        let Self { own, outer } = Arc::get_mut(map).expect("it is not shared, or was just made");
+        let inherited = || outer.as_ref().and_then(|outer| outer.get(name)).cloned().unwrap_or_default();
+        own.entry(name.to_owned()).or_insert_with(inherited)
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &BTreeMap<String, V>> {
+        iter::successors(Some(self), |layer| layer.outer.as_deref()).map(|layer| &layer.own)
+    }
+}
+
+impl<V> FromIterator<(String, V)> for LayeredMap<V> {
+    fn from_iter<I: IntoIterator<Item = (String, V)>>(entries: I) -> Self {
+        Self { own: entries.into_iter().collect(), outer: None }
     }
 }

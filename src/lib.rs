@@ -7,6 +7,7 @@ pub mod cache;
 pub mod case;
 pub mod check;
 pub mod cli;
+pub mod decimal;
 pub mod document;
 pub mod explore;
 pub mod formats;

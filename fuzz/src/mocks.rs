@@ -28,7 +28,7 @@ pub fn dynamodb(text: &str) {
     let items = Arc::new(vec![json!({ "id": "a", "n": 1, "list": [1, { "m": "x" }] })]);
     let table =
         TableSpec { partition_key: Some(KeySpec { name: "id".into(), kind: None }), items, ..Default::default() };
-    let tables = Arc::new([("Scores".to_owned(), table)].into());
+    let tables = Arc::new([("Scores".to_owned(), table)].into_iter().collect());
     let mut mocks = Mocks::new(Setup { tables, any_table: text.len().is_multiple_of(2), ..Setup::default() });
     let operations = if serde_json::from_str::<Value>(text).is_ok() { OPERATIONS } else { &OPERATIONS[..1] };
     for operation in operations {
@@ -46,7 +46,7 @@ pub fn s3(text: &str) {
     let headers = Vec::from_iter(header.split_once(": ").map(|(name, value)| (name.into(), value.into())));
     let mut request = HttpRequest { method: String::new(), url, headers, body: body.into() };
     let objects = [("a/b".to_owned(), b"content"[..].into()), ("é".to_owned(), b""[..].into())];
-    let buckets = Arc::new([("bucket".to_owned(), objects.into_iter().collect())].into());
+    let buckets = Arc::new([("bucket".to_owned(), objects.into_iter().collect())].into_iter().collect());
     let mut mocks = Mocks::new(Setup { buckets, ..Setup::default() });
     for method in ["GET", "PUT", "HEAD", "POST", "GET", "DELETE"] {
         request.method = method.into();

@@ -16,6 +16,11 @@ pub struct Expectation {
 #[derive(Clone, Debug)]
 pub enum Check {
     Matches(Subject, Matcher),
+    /// One matcher for the list of all of a table's items.
+    AllItems {
+        table: String,
+        matcher: Matcher,
+    },
     /// Each matcher finds an item of its own in the table.
     HasItems {
         table: Box<str>,
@@ -52,8 +57,6 @@ pub enum Subject {
     SessionAttributes,
     /// Missing unless this turn wrote them.
     StoredAttributes,
-    /// All of a table's items, as one list.
-    Items(Box<str>),
     Response,
     Request,
     /// Into the response envelope.
@@ -76,7 +79,8 @@ impl Check {
         matches!(
             self,
             Self::HasItems { .. }
-                | Self::Matches(Subject::SessionAttributes | Subject::StoredAttributes | Subject::Items(_), _)
+                | Self::Matches(Subject::SessionAttributes | Subject::StoredAttributes, _)
+                | Self::AllItems { .. }
         )
     }
 
@@ -85,7 +89,8 @@ impl Check {
             self,
             Self::HasItems { .. }
                 | Self::Calls(_)
-                | Self::Matches(Subject::StoredAttributes | Subject::Items(_) | Subject::Logs, _)
+                | Self::Matches(Subject::StoredAttributes | Subject::Logs, _)
+                | Self::AllItems { .. }
         )
     }
 }

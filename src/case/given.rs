@@ -11,7 +11,7 @@ use crate::alexa::model::Model;
 use crate::alexa::rules::Levels;
 use crate::document::{BYTES_PER_VALUE, Node, Reader};
 use crate::host::{self, Limits, REGION};
-use crate::layers::Layers;
+use crate::layers::{LayeredMap, Layers};
 use crate::locale::Locale;
 use crate::mocks::dynamodb::KeySpec;
 use crate::mocks::persistence::Persistence;
@@ -119,7 +119,7 @@ impl Given {
     pub fn set_persistence(&mut self, persistence: Persistence) {
         match &persistence {
             Persistence::Table { table, partition_key, .. } => {
-                let table = Arc::make_mut(&mut self.mocks.tables).entry(table.clone()).or_default();
+                let table = LayeredMap::entry(&mut self.mocks.tables, table);
                 // A key that only an outer layer's `persistence` implied gives way.
                 let implied = matches!(self.mocks.persistence.as_deref(), Some(Persistence::Table { partition_key: outer, .. })
                     if table.partition_key.as_ref().is_some_and(|key| key.name == *outer));
@@ -128,7 +128,7 @@ impl Given {
                 }
             }
             Persistence::Bucket { bucket, .. } => {
-                Arc::make_mut(&mut self.mocks.buckets).entry(bucket.clone()).or_default();
+                LayeredMap::entry(&mut self.mocks.buckets, bucket);
             }
         }
         self.mocks.persistence = Some(Arc::new(persistence));
@@ -141,15 +141,15 @@ impl Given {
         model.map_err(|mistake| mistake.or_at(place))
     }
 
-    /// About how many of these values an inner layer copies, in order to merge its own with them.
+    /// About how many of these values an inner layer copies or goes through, in order to merge its own with them.
     pub(super) fn copied_by(&self, layer: &Node) -> usize {
         let sets = |keys: &[&str]| keys.iter().any(|key| layer.get(key).is_some());
         let mut values = 0;
         if sets(&["env", "limits", "persistence"]) {
             values += self.weight_of_variables();
         }
-        if sets(&["dynamodb", "persistence", "s3"]) {
-            values += self.mocks.tables.len() + self.mocks.buckets.len();
+        if sets(&["dynamodb", "persistence"]) {
+            values += self.mocks.tables.names().count();
         }
         let inline = layer.get("i18n").map(|i18n| i18n.get("resources").unwrap_or(i18n)).and_then(Node::as_map);
         if let Some(resources) = inline.and(self.i18n_resources.as_ref()) {

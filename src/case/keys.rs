@@ -142,6 +142,7 @@ pub const TABLE: &[Key] = &[
     INDEX[1],
     key("indexes", Map(&Fields(&[INDEX])), "Secondary indexes, by name. One without a partition key is local."),
     key("items", List(&OBJECT), "Plain JSON."),
+    key("global", Flag, "It is in every region. Otherwise it is in the first in which the skill uses it."),
 ];
 
 pub const STUB: &[Key] = &[

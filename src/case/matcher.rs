@@ -18,7 +18,7 @@ pub enum Test {
     /// Against speech, it compares the words spoken, or the SSML when the text holds a tag.
     Text(Box<str>, Extent),
     /// Whole and literal.
-    Equals(Box<Value>),
+    Equals(Box<Value>, LongNumbers),
     /// A subset of a map's keys, or the empty map.
     Map(Box<[(Box<str>, Matcher)]>),
     List(Box<[Matcher]>),
@@ -33,7 +33,7 @@ pub enum Test {
     AllOf(Box<[Matcher]>),
     Not(Box<Matcher>),
     Exists(bool),
-    Compare(Comparison, Number),
+    Compare(Comparison, Number, LongNumbers),
     Length(Box<Matcher>),
     Script(Script),
     Translation(Box<Translation>),
@@ -59,3 +59,6 @@ pub struct Translation {
     pub options: Map<String, Value>,
     pub extent: Extent,
 }
+
+/// The digits that an operand's doubles lack, as [`crate::document::Node::long_numbers`] gives them.
+pub type LongNumbers = Option<Box<Value>>;

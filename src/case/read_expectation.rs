@@ -193,7 +193,7 @@ impl Expectations<'_> {
 
     fn items(&mut self, table: &str, node: &Node) -> Option<Check> {
         if is_operator_map(node) {
-            return Some(Check::Matches(Subject::Items(table.into()), self.matcher(node, Scalars::Typed)?));
+            return Some(Check::AllItems { table: table.into(), matcher: self.matcher(node, Scalars::Typed)? });
         }
         if node.as_list().is_some_and(<[_]>::is_empty) {
             let hint = "other items may always exist; to expect an empty table, write `{ $length: 0 }`";

@@ -45,7 +45,7 @@ pub fn read(reader: &mut Reader, given: &Given, node: &Node, scalars: Scalars) -
             reader.error_with_hint(node, "this expectation is empty", "give it a value, or remove it");
             None
         }
-        (Kind::Scalar(scalar), Scalars::Typed) => Some(Test::Equals(Box::new(scalar.value()))),
+        (Kind::Scalar(scalar), Scalars::Typed) => Some(Test::Equals(Box::new(scalar.value()), node.long_numbers())),
         (Kind::Scalar(_), Scalars::Text(extent)) => text(reader, node, extent),
         (Kind::List(items), Scalars::Typed) => each(reader, given, items, scalars).map(Test::List),
         (Kind::List(_), Scalars::Text(Extent::Whole)) => alternatives(reader, given, node, scalars).map(Test::AnyOf),
@@ -138,7 +138,7 @@ fn operators(
 
 fn operator(reader: &mut Reader, given: &Given, key: &Node, operand: &Node, scalars: Scalars) -> Option<Test> {
     let mut compare = |comparison| match operand.to_value() {
-        serde_json::Value::Number(number) => Some(Test::Compare(comparison, number)),
+        serde_json::Value::Number(number) => Some(Test::Compare(comparison, number, operand.long_numbers())),
         _ => reader.expected(operand, "a number"),
     };
     match key.text() {
@@ -163,7 +163,9 @@ fn operator(reader: &mut Reader, given: &Given, key: &Node, operand: &Node, scal
         "$allOf" => alternatives(reader, given, operand, scalars).map(Test::AllOf),
         "$not" => Some(Test::Not(read(reader, given, operand, scalars)?.into())),
         "$equals" if operand.is_blank() => reader.expected(operand, "a value"),
-        "$equals" if scalars == Scalars::Typed => Some(Test::Equals(Box::new(operand.to_value()))),
+        "$equals" if scalars == Scalars::Typed => {
+            Some(Test::Equals(Box::new(operand.to_value()), operand.long_numbers()))
+        }
         "$equals" => text(reader, operand, Extent::Whole),
         "$exists" => reader.flag(operand).map(Test::Exists),
         "$length" => Some(Test::Length(read(reader, given, operand, Scalars::Typed)?.into())),

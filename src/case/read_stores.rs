@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Given, keys, units};
 use crate::document::{Node, Reader};
+use crate::layers::LayeredMap;
 use crate::mocks::dynamodb::{self, IndexSpec, KeyKind, KeySpec};
 use crate::mocks::http::HttpResponse;
 use crate::mocks::persistence::Persistence;
@@ -48,7 +49,7 @@ pub fn persistence(reader: &mut Reader, given: &mut Given, node: &Node) {
 
 pub fn tables(reader: &mut Reader, given: &mut Given, node: &Node) {
     for (name, node) in reader.map(node) {
-        let table = Arc::make_mut(&mut given.mocks.tables).entry(name.text().to_owned()).or_default();
+        let table = LayeredMap::entry(&mut given.mocks.tables, name.text());
         let fields = if node.is_blank() { Vec::new() } else { reader.fields(node, "a table", &[keys::TABLE]) };
         for (key, value) in fields {
             match key {
@@ -56,8 +57,10 @@ pub fn tables(reader: &mut Reader, given: &mut Given, node: &Node) {
                 "sortKey" => table.sort_key = table_key(reader, value),
                 "items" => {
                     table.items = Arc::new(reader.list(value).iter().map(|item| reader.object(item).into()).collect());
+                    table.digits = value.long_numbers().map(Arc::from);
                     given.needs_mock = Some(reader.place(value));
                 }
+                "global" => table.is_global = reader.flag(value).unwrap_or_default(),
                 _ => {
                     for (name, node) in reader.map(value) {
                         index(reader, node, table.indexes.entry(name.text().to_owned()).or_default());
@@ -78,11 +81,11 @@ pub fn finish(reader: &mut Reader, given: &mut Given, layer: &Node) {
     };
     for (name, at) in declared.chain(persistent.map(|(table, _)| table).zip(layer.get("persistence"))) {
         // SQLite, in which the mock keeps its tables, ignores case in their names.
-        if let Some(other) = given.mocks.tables.keys().find(|other| *other != name && other.eq_ignore_ascii_case(name))
+        if let Some(other) = given.mocks.tables.names().find(|other| *other != name && other.eq_ignore_ascii_case(name))
         {
             reader.error(at, format!("the mock cannot hold both `{name}` and `{other}`, which differ only in case"));
         }
-        let Some(table) = Arc::make_mut(&mut given.mocks.tables).get_mut(name) else { continue };
+        let table = LayeredMap::entry(&mut given.mocks.tables, name);
         let key = table.partition_key.get_or_insert_with(|| KeySpec { name: "id".into(), kind: None });
         if persistent.is_some_and(|(persistent, expected)| {
             persistent == name && (*expected != key.name || table.sort_key.is_some())
@@ -102,7 +105,7 @@ pub fn buckets(reader: &mut Reader, given: &mut Given, node: &Node) {
                 content.as_scalar().map_or_else(|| content.to_value().to_string(), |scalar| scalar.text.to_string());
             own.push((key.text().to_owned(), text.into_bytes().into()));
         }
-        Arc::make_mut(&mut given.mocks.buckets).entry(name.text().to_owned()).or_default().add(own);
+        LayeredMap::entry(&mut given.mocks.buckets, name.text()).add(own);
     }
 }
 

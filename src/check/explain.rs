@@ -90,7 +90,7 @@ impl Explanation<'_> {
         let texts = self.expected_texts(matcher, actual);
         let as_markup = texts.iter().any(|(_, as_markup)| *as_markup)
             || matches!(&matcher.test, Test::Regex(regex) if matching::regex_holds_tag(regex.as_str()));
-        let as_text = !matches!(matcher.test, Test::Equals(_) | Test::Compare(..));
+        let as_text = !matches!(matcher.test, Test::Equals(..) | Test::Compare(..));
         mismatch.actual = Some(
             actual
                 .readings(as_markup)
@@ -99,7 +99,7 @@ impl Explanation<'_> {
                 .map_or_else(|| show(&value), |text| cut(text.to_owned())),
         );
         let complaint = match (&matcher.test, texts.as_slice()) {
-            (Test::Equals(expected), _) => {
+            (Test::Equals(expected, _), _) => {
                 mismatch.expected = Some(show(expected));
                 if value.as_str().is_some_and(|text| *text == expected.to_string()) {
                     mismatch.hint = Some(format!("it is text; write `\"{expected}\"` in quotes"));
@@ -172,7 +172,7 @@ impl Explanation<'_> {
         cut(match &matcher.test {
             Test::Text(text, _) => format!("{verb} `{text}`"),
             Test::Translation(translation) => format!("{verb} the translation `{}`", translation.key),
-            Test::Equals(value) => format!("be `{value}`"),
+            Test::Equals(value, _) => format!("be `{value}`"),
             Test::Map(entries) if entries.is_empty() => "be an empty map".to_owned(),
             Test::Map(entries) => format!(
                 "be a map with this {}",
@@ -188,10 +188,10 @@ impl Explanation<'_> {
             Test::Not(inner) => format!("not {}", self.wish(inner)),
             Test::Exists(true) => "exist".to_owned(),
             Test::Exists(false) => "be missing".to_owned(),
-            Test::Compare(Comparison::Greater, bound) => format!("be greater than {bound}"),
-            Test::Compare(Comparison::GreaterOrEqual, bound) => format!("be at least {bound}"),
-            Test::Compare(Comparison::Less, bound) => format!("be less than {bound}"),
-            Test::Compare(Comparison::LessOrEqual, bound) => format!("be at most {bound}"),
+            Test::Compare(Comparison::Greater, bound, _) => format!("be greater than {bound}"),
+            Test::Compare(Comparison::GreaterOrEqual, bound, _) => format!("be at least {bound}"),
+            Test::Compare(Comparison::Less, bound, _) => format!("be less than {bound}"),
+            Test::Compare(Comparison::LessOrEqual, bound, _) => format!("be at most {bound}"),
             Test::Length(inner) => format!("have a length that would {}", self.wish(inner)),
             Test::Script(_) => "satisfy the script".to_owned(),
         })

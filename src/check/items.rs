@@ -5,24 +5,45 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::Value;
 
 use super::Mismatch;
-use super::explain::show;
+use super::explain::{Explanation, show};
 use super::matching::{Actual, Judge};
 use crate::case::matcher::{Matcher, Test};
+use crate::mocks::dynamodb::Items;
 use crate::source::Place;
 
 const SHOWN_ITEMS: usize = 10;
 const MAX_MISMATCHES: usize = 20;
+const ROUNDED: &str = "a number differs only in digits that a double cannot hold";
 
-pub fn check(judge: Judge, table: &str, expected: &[Matcher], place: Place, into: &mut Vec<Mismatch>) {
-    let Some(items) = judge.observed.mocks.lock().dynamodb.items(table) else {
+/// One matcher for the list of all items.
+pub fn check_whole(judge: Judge, table: &str, matcher: &Matcher, into: &mut Vec<Mismatch>) {
+    let place = judge.observed.record.turn.place.source.place(matcher.span);
+    let Some(Items { plain, digits }) = judge.observed.mocks.lock().dynamodb.items_with_digits(table) else {
         return into.push(Mismatch::new(place, format!("there is no table `{table}`")));
     };
+    let items = Value::from(plain);
+    if (Judge { digits: Some(&digits), ..judge }).holds(matcher, Actual::Value(&items)) == Ok(true) {
+        return;
+    }
+    let (noun, before) = (&format!("the table `{table}`"), into.len());
+    Explanation { judge, noun, into }.check(matcher, Actual::Value(&items));
+    if into.len() == before {
+        let mismatch = Mismatch::new(place, format!("{noun} does not match"));
+        into.push(Mismatch { actual: Some(show(&digits)), hint: Some(ROUNDED.into()), ..mismatch });
+    }
+}
+
+pub fn check(judge: Judge, table: &str, expected: &[Matcher], place: Place, into: &mut Vec<Mismatch>) {
+    let Some(Items { plain: items, digits }) = judge.observed.mocks.lock().dynamodb.items_with_digits(table) else {
+        return into.push(Mismatch::new(place, format!("there is no table `{table}`")));
+    };
+    let exact = Judge { digits: Some(&digits), ..judge };
     let mut index = Index { items: &items, attributes: HashMap::new() };
     let mut fits = Vec::with_capacity(expected.len());
     for matcher in expected {
         let mut fitting = Vec::new();
         for position in index.candidates(matcher) {
-            match judge.holds(matcher, Actual::Value(&items[position])) {
+            match exact.inside(position).holds(matcher, Actual::Value(&items[position])) {
                 Ok(holds) => fitting.extend(holds.then_some(position)),
                 Err(error) => return into.push(Mismatch::new(place.source.place(matcher.span), error)),
             }
@@ -39,11 +60,19 @@ pub fn check(judge: Judge, table: &str, expected: &[Matcher], place: Place, into
         } else {
             format!("each item in `{table}` that matches is taken by another listed item")
         };
-        let mut shown = Vec::from_iter(items.iter().take(SHOWN_ITEMS).map(show));
+        let matcher = &expected[position];
+        let matches_rounded = |&at: &usize| judge.holds(matcher, Actual::Value(&items[at])) == Ok(true);
+        let near_miss =
+            if fits[position].is_empty() { index.candidates(matcher).into_iter().find(matches_rounded) } else { None };
+        let mut shown = match near_miss {
+            Some(at) => vec![show(&digits[at])],
+            None => Vec::from_iter(items.iter().take(SHOWN_ITEMS).map(show)),
+        };
         shown.push(format!("({} in all)", items.len()));
         into.push(Mismatch {
             actual: Some(shown.join("\n")),
-            ..Mismatch::new(place.source.place(expected[position].span), message)
+            hint: near_miss.map(|_| ROUNDED.into()),
+            ..Mismatch::new(place.source.place(matcher.span), message)
         });
     }
 }
@@ -58,7 +87,7 @@ impl<'a> Index<'a> {
     fn candidates(&mut self, matcher: &'a Matcher) -> Vec<usize> {
         let entries = if let Test::Map(entries) = &matcher.test { &entries[..] } else { &[] };
         let exact = entries.iter().filter_map(|(name, matcher)| match &matcher.test {
-            Test::Equals(value) => Some((&**name, index_key(value)?)),
+            Test::Equals(value, _) => Some((&**name, index_key(value)?)),
             _ => None,
         });
         let exact: Vec<_> = exact.collect();

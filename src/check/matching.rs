@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Observed;
 use crate::alexa::speech::{self, Speech};
 use crate::case::matcher::{Comparison, Extent, Matcher, Test, Translation};
+use crate::decimal::Decimal;
 use crate::mocks::i18n;
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,8 @@ pub enum Truth {
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub observed: &'a Observed<'a>,
+    /// Where numbers count to their last digit, as DynamoDB's do: the subject again, with each number as text.
+    pub digits: Option<&'a Value>,
 }
 
 impl Judge<'_> {
@@ -44,7 +47,7 @@ impl Judge<'_> {
             (Test::AnyOf(matchers), _) => {
                 let truths = each(matchers)?;
                 // Listed values may be of several kinds, as in `[0, ""]`, and the subject can only be of one.
-                let lists_values = matchers.iter().all(|matcher| matches!(matcher.test, Test::Equals(_)));
+                let lists_values = matchers.iter().all(|matcher| matches!(matcher.test, Test::Equals(..)));
                 match truths.iter().max() {
                     Some(Truth::Moot) if lists_values && truths.contains(&Truth::No) => Truth::No,
                     greatest => greatest.copied().unwrap_or(Truth::No),
@@ -84,43 +87,57 @@ impl Judge<'_> {
     fn test_value(self, test: &Test, value: &Value) -> Result<Truth, String> {
         Ok(match (test, value) {
             // `$not: null` is how to say that something has a value, of whatever kind.
-            (Test::Equals(expected), _) if expected.is_null() || discriminant(&**expected) == discriminant(value) => {
-                equal(expected, value).into()
+            (Test::Equals(expected, long), _)
+                if expected.is_null() || discriminant(&**expected) == discriminant(value) =>
+            {
+                let long = long.as_deref().unwrap_or_default();
+                (equal(expected, value) && self.digits.is_none_or(|digits| has_same_digits(expected, long, digits)))
+                    .into()
             }
             // As a subset it would match any map, which nobody who writes `{}` means.
             (Test::Map(entries), Value::Object(map)) if entries.is_empty() => map.is_empty().into(),
             (Test::Map(entries), Value::Object(map)) => {
-                self.all(entries.iter().map(|(key, matcher)| (matcher, map.get(&**key))))?
+                Self::all(entries.iter().map(|(key, matcher)| (self.inside(&**key), matcher, map.get(&**key))))?
             }
             (Test::List(matchers), Value::Array(items)) if matchers.len() == items.len() => {
-                self.all(matchers.iter().zip(items.iter().map(Some)))?
+                Self::all(matchers.iter().enumerate().map(|(at, matcher)| (self.inside(at), matcher, items.get(at))))?
             }
             (Test::List(_), Value::Array(_)) => Truth::No,
             (Test::Contains { part: Some(part), .. }, Value::String(_)) => self.test(part, Actual::Value(value))?,
             (Test::Contains { element, .. }, Value::Array(items)) => {
-                let found =
-                    items.iter().map(|item| self.holds(element, Actual::Value(item))).find(|held| held != &Ok(false));
+                let holds = |(at, item)| self.inside::<usize>(at).holds(element, Actual::Value(item));
+                let found = items.iter().enumerate().map(holds).find(|held| held != &Ok(false));
                 found.transpose()?.is_some().into()
             }
             (Test::Url(url), Value::String(text)) => url.1.matches(text).into(),
-            (Test::Compare(comparison, bound), Value::Number(number)) => match comparison {
-                Comparison::Greater => compare(number, bound).is_gt(),
-                Comparison::GreaterOrEqual => compare(number, bound).is_ge(),
-                Comparison::Less => compare(number, bound).is_lt(),
-                Comparison::LessOrEqual => compare(number, bound).is_le(),
+            (Test::Compare(comparison, bound, long), Value::Number(number)) => {
+                let long = long.as_deref().unwrap_or_default();
+                let exact = self.digits.and_then(|digits| compare_digits(digits, bound, long));
+                let order = exact.unwrap_or_else(|| compare(number, bound));
+                Truth::from(match comparison {
+                    Comparison::Greater => order.is_gt(),
+                    Comparison::GreaterOrEqual => order.is_ge(),
+                    Comparison::Less => order.is_lt(),
+                    Comparison::LessOrEqual => order.is_le(),
+                })
             }
-            .into(),
             (Test::Length(matcher), _) => {
-                length(value).map_or(Ok(Truth::Moot), |length| self.test(matcher, Actual::Value(&length.into())))?
+                let judge = Self { digits: None, ..self };
+                length(value).map_or(Ok(Truth::Moot), |length| judge.test(matcher, Actual::Value(&length.into())))?
             }
             _ => Truth::Moot,
         })
     }
 
-    fn all<'v>(self, pairs: impl Iterator<Item = (&'v Matcher, Option<&'v Value>)>) -> Result<Truth, String> {
+    /// For an entry or an element of the subject.
+    pub fn inside<I: serde_json::value::Index>(self, index: I) -> Self {
+        Self { digits: self.digits.map(|digits| &digits[index]), ..self }
+    }
+
+    fn all<'v>(parts: impl Iterator<Item = (Self, &'v Matcher, Option<&'v Value>)>) -> Result<Truth, String> {
         let mut least = Truth::Yes;
-        for (matcher, value) in pairs {
-            least = least.min(self.test(matcher, value.into())?);
+        for (judge, matcher, value) in parts {
+            least = least.min(judge.test(matcher, value.into())?);
             if least == Truth::No {
                 break;
             }
@@ -268,6 +285,21 @@ pub fn equal(one: &Value, other: &Value) -> bool {
         }
         _ => one == other,
     }
+}
+
+/// For a subject that is [`equal`] to `expected` once both are rounded. `long` holds what `expected` lost.
+fn has_same_digits(expected: &Value, long: &Value, digits: &Value) -> bool {
+    match expected {
+        Value::Number(number) => compare_digits(digits, number, long).is_none_or(Ordering::is_eq),
+        Value::Array(items) => items.iter().enumerate().all(|(at, item)| has_same_digits(item, &long[at], &digits[at])),
+        Value::Object(map) => map.iter().all(|(key, inner)| has_same_digits(inner, &long[key], &digits[key])),
+        Value::Null | Value::Bool(_) | Value::String(_) => true,
+    }
+}
+
+fn compare_digits(digits: &Value, operand: &Number, long: &Value) -> Option<Ordering> {
+    let operand = long.as_str().map_or_else(|| Decimal::parse(&operand.to_string()), Decimal::parse)?;
+    Some(Decimal::parse(digits.as_str()?)?.cmp(&operand))
 }
 
 fn compare(one: &Number, other: &Number) -> Ordering {

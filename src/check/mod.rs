@@ -151,9 +151,10 @@ Remark::PendingWrite { description: write, awaited: false } => Some(
 }
 
 fn expect(observed: &Observed, expectation: &Expectation, into: &mut Vec<Mismatch>) {
-    let judge = Judge { observed };
+    let judge = Judge { observed, digits: None };
     let place = || observed.record.turn.place.source.place(expectation.span);
     match &expectation.check {
+        Check::AllItems { table, matcher } => items::check_whole(judge, table, matcher, into),
         Check::Matches(subject, matcher) => subjects::check(judge, subject, matcher, into),
         Check::HasItems { table, items } => items::check(judge, table, items, place(), into),
         Check::Calls(patterns) => calls::check(judge, patterns, place(), into),

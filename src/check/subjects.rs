@@ -108,10 +108,6 @@ fn read<'a>(observed: &Observed<'a>, subject: &'a Subject) -> Reading<'a> {
             "the stored attributes",
             observed.mocks.lock().stored_attributes(observed.user_id).unwrap_or(json!({})),
         ),
-        Subject::Items(table) => match observed.mocks.lock().dynamodb.items(table) {
-            Some(items) => Reading::Values(format!("the table `{table}`").into(), vec![Cow::Owned(items.into())]),
-            None => Reading::Unknowable(format!("there is no table `{table}`")),
-        },
         Subject::Logs => owned("the log", record.effects.log().into()),
         Subject::Request => match record.subject() {
             Some(exchange) => owned("the request", exchange.request_value()),

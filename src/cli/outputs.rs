@@ -20,6 +20,8 @@ const OWN_ID: &str = "00000000-0000-4000-8000-";
 
 #[derive(Clone, Copy)]
 pub enum Kind {
+    /// What `/save` writes.
+    Cases,
     Component,
     Html,
     Json,
@@ -57,6 +59,7 @@ pub fn check(outputs: &[(Kind, &Path)], inputs: &[&Path]) -> Result<(), Stop> {
 impl Kind {
     fn name(self) -> &'static str {
         match self {
+            Self::Cases => "a case file",
             Self::Component => "a component",
             Self::Html => "an HTML report",
             Self::Json => "a JSON report",
@@ -69,6 +72,8 @@ impl Kind {
         let text = String::from_utf8_lossy(head);
         let first_value = || serde_json::Deserializer::from_str(&text).into_iter::<Value>().next()?.ok();
         match self {
+            // The user has said `--force`.
+            Self::Cases => true,
             Self::Component => wasmparser::Parser::is_component(head),
             Self::Html => text.starts_with("<!doctype html>") && text.contains("<title>skill-sandbox report</title>"),
             Self::Json => {

@@ -10,6 +10,7 @@ use serde_json::{Number, Value};
 
 pub use self::parse::{only_document, parse, parse_all};
 pub use self::reader::Reader;
+use crate::decimal::Decimal;
 use crate::source::{Source, Span};
 
 /// This much text takes about as much memory as one value.
@@ -145,9 +146,35 @@ impl Node {
             Kind::Pending => Value::Null,
         }
     }
+
+    /// What [`Self::to_value`] rounds: a value of the same shape, with the text of each number that a double cannot
+    /// hold, and `null` for all else. `None` if there is no such number.
+    pub fn long_numbers(&self) -> Option<Box<Value>> {
+        let inside = |node: &Self| node.long_numbers().map_or(Value::Null, |numbers| *numbers);
+        let numbers = match &self.kind {
+            Kind::Scalar(scalar) => scalar.is_long_number().then(|| scalar.text.as_str().into()),
+            Kind::List(items) => {
+                let items = Vec::from_iter(items.iter().map(inside));
+                items.iter().any(|item| !item.is_null()).then(|| items.into())
+            }
+            Kind::Map(entries) => {
+                let entries = Vec::from_iter(entries.iter().map(|(key, value)| (key.text(), inside(value))));
+                entries.iter().any(|(_, value)| !value.is_null()).then(|| entries.into_iter().collect())
+            }
+            Kind::Borrowed(borrowed) => return borrowed.1.long_numbers(),
+            Kind::Pending => None,
+        };
+        numbers.map(Box::new)
+    }
 }
 
 impl Scalar {
+    fn is_long_number(&self) -> bool {
+        let is_rounded =
+            |number: Number| number.is_f64() && Decimal::parse(&number.to_string()) != Decimal::parse(&self.text);
+        self.style == Style::Plain && number(&self.text).is_some_and(is_rounded)
+    }
+
     /// What YAML 1.2's core schema makes of it.
     pub fn value(&self) -> Value {
         let text = self.text.as_str();

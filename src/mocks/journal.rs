@@ -37,7 +37,7 @@ pub struct Effects {
     /// The i18n keys that the skill used.
     pub translated: Vec<String>,
     pub changes: Vec<Change>,
-    /// What the skill sent in credential headers for the first time, which reports must hide.
+    /// What went by in credential headers for the first time, which reports must hide.
     pub credentials: Vec<String>,
 }
 

@@ -60,7 +60,7 @@ pub struct Mocks {
     /// For the current turn. They go before the service APIs and the case's stubs.
     pub turn_stubs: Vec<Stub>,
     pub journal: Journal,
-    /// What the skill has sent in credential headers, in any turn.
+    /// What went by in credential headers, in any turn, and the tokens that a turn put into its envelope.
     pub credentials: BTreeSet<String>,
     /// Whose request the skill is handling.
     pub visitor: Visitor,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use url::Url;
 
 use super::faults::Effect;
 use super::http::{HttpRequest, HttpResponse};
@@ -20,17 +21,14 @@ const MISDIRECTED: &str = "only AWS's own hosts reach an AWS mock, since Lambda 
 
 impl Mocks {
     pub fn route(&mut self, request: &HttpRequest) -> Result<Routed, LimitExceeded> {
-        if dynamodb::is_endpoint(&request.url)
+        if dynamodb::region_of(&request.url).is_some()
             && let Some(operation) = dynamodb::operation_of(request)
         {
             let body = String::from_utf8_lossy(&request.body);
-            let Delayed { value, delay } = self.run_dynamodb(operation, &body, Some(request.url.to_string()))?;
+            let Delayed { value, delay } = self.run_dynamodb(operation, &body, Some(&request.url))?;
             return Ok(Delayed { value: Ok(value.into_http()), delay });
         }
         let (service, operation) = self.classify(request);
-        if service == Service::Http {
-            self.note_credentials(request);
-        }
         let mut call = Call::new(service, operation, request.url.to_string());
         call.url = Some(request.url.to_string());
         call.body = String::from_utf8_lossy(&request.body).into_owned();
@@ -39,6 +37,10 @@ impl Mocks {
             Some(effect) => Delayed { value: Ok(faulty_response(service, effect)), delay: delay_of(call.fault) },
             None => self.answer(request, &mut call),
         };
+        if service == Service::Http {
+            self.note_credentials(&request.headers);
+            routed.value.iter().for_each(|response| self.note_credentials(&response.headers));
+        }
         call.status = routed.value.as_ref().ok().filter(|_| routed.delay != Duration::MAX).map(|reply| reply.status);
         self.journal.record(call)?;
         Ok(routed)
@@ -52,11 +54,11 @@ impl Mocks {
         &mut self,
         operation: &str,
         body: &str,
-        url: Option<String>,
+        url: Option<&Url>,
     ) -> Result<Delayed<dynamodb::Answer>, LimitExceeded> {
         let fault = self.faults.effect_on(Service::DynamoDb, operation, "", body);
         let answer = match fault {
-            None => self.dynamodb.call(operation, body),
+            None => self.dynamodb.call_in(url.and_then(dynamodb::region_of), operation, body),
             Some(Effect::Throttle) => dynamodb::Answer::throttled(),
             Some(Effect::Error | Effect::Hang) => dynamodb::Answer::internal_error(),
         };
@@ -75,7 +77,7 @@ impl Mocks {
             answer.written.iter().map(|item| Change::Item { table: item.table.clone(), key: item.key.clone() });
         self.journal.effects_mut().changes.extend(changes);
         self.journal.record(Call {
-            url,
+            url: url.map(Url::to_string),
             body: body.to_owned(),
             status: (fault != Some(Effect::Hang)).then_some(answer.status),
             fault,
@@ -86,8 +88,8 @@ impl Mocks {
     }
 
     /// A skill that logs its request, as many do when it fails, logs these too.
-    fn note_credentials(&mut self, request: &HttpRequest) {
-        for credential in request.headers.iter().flat_map(|(name, value)| secrets_of_header(name, value)) {
+    fn note_credentials(&mut self, headers: &[(String, String)]) {
+        for credential in headers.iter().flat_map(|(name, value)| secrets_of_header(name, value)) {
             if self.credentials.len() < MAX_CREDENTIALS && self.credentials.insert(credential.clone()) {
                 self.journal.effects_mut().credentials.push(credential);
             }

@@ -15,6 +15,7 @@ use crate::host::{HostError, Instance, Launch, Skill};
 use crate::locale::Locale;
 use crate::mocks::faults::Faults;
 use crate::mocks::{SharedMocks, Stream};
+use crate::secrets;
 use crate::transcript::{Exchange, TurnRecord};
 
 pub struct Conversation<'a> {
@@ -178,6 +179,9 @@ impl<'a> Conversation<'a> {
         };
         if let Some(silence) = self.given.silent_message {
             self.inbox.deliver(&mut record, silence);
+        }
+        if modifiers.envelope.is_some() {
+            self.mocks.lock().credentials.extend(record.exchanges.iter().flat_map(secrets::tokens_in));
         }
         if modifiers.snapshot.is_some() {
             record.snapshot = check::snapshot::take(&record, &mut self.mocks.lock(), &self.given);

@@ -1,7 +1,9 @@
 //! Which of a project's files hold secrets. Names are paths below the skill's folder, with `/` between their parts.
 
 use std::io::Cursor;
+use std::sync::LazyLock;
 
+use fancy_regex::Regex;
 use wildmatch::WildMatch;
 
 /// The files and folders in which a developer's tools keep their logins.
@@ -46,8 +48,11 @@ const SECRET_NAMES: [&str; 18] = [
 ];
 /// A private key in PEM, AWS's credentials file, and the tokens of Login with Amazon.
 const SECRET_CONTENT: [&str; 4] = ["PRIVATE KEY-----", "aws_secret_access_key", "Atza|", "Atzr|"];
-/// Credentials are small, and a skill's data can be large.
-const MAX_SEARCHED_BYTES: usize = 1 << 20;
+/// What editors and people add to the name of a copy.
+const BACKUP_ENDINGS: [&str; 8] = ["~", ".backup", ".bak", ".copy", ".old", ".orig", ".save", ".tmp"];
+/// Archives whose names cannot be listed here. One that lies in a project is usually a copy of it.
+const OPAQUE_ARCHIVES: [&str; 5] = ["*.7z", "*.rar", "*.tar", "*.tar.*", "*.tgz"];
+const SETTINGS_EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
 const CODE_EXTENSIONS: [&str; 9] = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx", "py"];
 
 /// These belong to the developer and not to the skill, so not even a run from source gets them.
@@ -57,7 +62,7 @@ pub fn is_tool_credential(name: &str) -> bool {
 
 /// `.env`, `.env.local`, `.envrc`, `production.env` and the like.
 pub fn is_dotenv(name: &str) -> bool {
-    let file = file_name(name);
+    let file = original_name(name);
     file.starts_with(".env") || file.ends_with(".env")
 }
 
@@ -67,15 +72,17 @@ pub fn is_private(name: &str, content: &[u8]) -> bool {
     if is_tool_credential(name) || is_dotenv(name) || file.starts_with('.') {
         return true;
     }
-    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
-    if CODE_EXTENSIONS.contains(&extension) {
+    if CODE_EXTENSIONS.contains(&extension_of(&file)) {
         return false;
     }
+    let original = original_name(name);
+    let extension = extension_of(&original);
     // Editors keep tokens in their hidden folders, as in `.vscode/launch.json`.
     let is_in_hidden_folder = name.split('/').any(|part| part.starts_with('.'));
     is_in_hidden_folder
-        || SECRET_NAMES.iter().any(|pattern| WildMatch::new(pattern).matches(&file))
+        || SECRET_NAMES.iter().chain(&OPAQUE_ARCHIVES).any(|pattern| WildMatch::new(pattern).matches(&original))
         || holds_secret_text(content)
+        || SETTINGS_EXTENSIONS.contains(&extension) && sets_token_or_variables(content)
         || extension == "zip" && zips_secret_file(content)
 }
 
@@ -83,9 +90,32 @@ fn file_name(name: &str) -> &str {
     name.rsplit_once('/').map_or(name, |(_, file)| file)
 }
 
+/// In lower case. For a backup, the name of the file that it is a copy of.
+fn original_name(name: &str) -> String {
+    let mut file = file_name(name).to_lowercase();
+    while let Some(original) = BACKUP_ENDINGS.iter().find_map(|ending| file.strip_suffix(ending)) {
+        file.truncate(original.len());
+    }
+    file
+}
+
+fn extension_of(file: &str) -> &str {
+    file.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
 fn holds_secret_text(content: &[u8]) -> bool {
-    content.len() <= MAX_SEARCHED_BYTES
-        && str::from_utf8(content).is_ok_and(|text| SECRET_CONTENT.iter().any(|sign| text.contains(sign)))
+    str::from_utf8(content).is_ok_and(|text| SECRET_CONTENT.iter().any(|sign| text.contains(sign)))
+}
+
+/// Case files, recorded envelopes and the settings for `--config` can have any name, and lie in the skill's folder.
+fn sets_token_or_variables(content: &[u8]) -> bool {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let token = r#"(?:ccess|efresh)(?:Token|_token)["']?[ \t]*:[ \t]*["']?[^\s"',{}\[]{6}"#;
+        let variables = r#"(?s)given["']?:.*[\s{,"']env["']?:"#;
+        [token, variables].map(|pattern| Regex::new(pattern).expect("the pattern is a constant"))
+    });
+    let text = String::from_utf8_lossy(content);
+    PATTERNS.iter().any(|pattern| pattern.is_match(&*text).unwrap_or(true))
 }
 
 /// A deployment package often lies beside the code that it was made from.

@@ -16,16 +16,19 @@ use serde_json::Value;
 
 pub use self::set::{HIDDEN, Secrets};
 use crate::case::Given;
-use crate::transcript::TurnRecord;
+use crate::transcript::{Exchange, TurnRecord};
 
 /// The fields of an envelope that hold a token, less the ending that they share.
 const TOKEN_FIELDS: [&str; 3] = ["\"access", "\"apiAccess", "\"consent"];
 const TOKEN_FIELD_END: &str = "Token\"";
 /// How the tokens start that the virtual Alexa makes up. They open nothing, and `invoke` needs them back.
 const OWN_TOKENS: [&str; 2] = ["sandbox-api-token", "sandbox-consent-token"];
+/// Of a credential's hash: enough to tell two apart, and too few to confirm a guess.
+const LABEL_DIGITS: usize = 4;
 
 static KNOWN: LazyLock<RwLock<Secrets>> = LazyLock::new(RwLock::default);
-static FROM_DOTENV_FILES: RwLock<Vec<String>> = RwLock::new(Vec::new());
+/// Each with the name of its variable.
+static FROM_DOTENV_FILES: RwLock<Vec<(String, String)>> = RwLock::new(Vec::new());
 
 pub fn hide(text: &str) -> Cow<'_, str> {
     known().hide(text)
@@ -46,7 +49,7 @@ pub fn hide_in_json(json: String) -> String {
 }
 
 pub fn is_in(text: &str) -> bool {
-    !known().find(text).is_empty()
+    known().is_in(text)
 }
 
 /// The longest part of a text that is free of secrets.
@@ -56,7 +59,7 @@ pub fn longest_public_part(text: &str) -> String {
 
 pub fn learn(secret: &str) {
     if !known().has(secret) && !is_own_token(secret) {
-        KNOWN.write().unwrap_or_else(PoisonError::into_inner).add(secret);
+        KNOWN.write().unwrap_or_else(PoisonError::into_inner).add(secret, None);
     }
 }
 
@@ -65,9 +68,9 @@ pub fn learn_variable(name: &str, value: &str) {
 }
 
 pub fn learn_dotenv_file(text: &str) {
-    for secret in names::secrets_of_dotenv_file(text) {
+    for (name, secret) in names::secrets_of_dotenv_file(text) {
         learn(&secret);
-        FROM_DOTENV_FILES.write().unwrap_or_else(PoisonError::into_inner).push(secret);
+        FROM_DOTENV_FILES.write().unwrap_or_else(PoisonError::into_inner).push((name, secret));
     }
 }
 
@@ -75,26 +78,35 @@ pub fn learn_dotenv_file(text: &str) {
 pub fn learn_from(transcript: &[TurnRecord]) {
     for record in transcript {
         record.effects.credentials.iter().for_each(|credential| learn(credential));
-        for exchange in &record.exchanges {
-            for (at, _) in exchange.request.match_indices(TOKEN_FIELD_END) {
-                let (before, after) = (&exchange.request[..at], &exchange.request[at + TOKEN_FIELD_END.len()..]);
-                if TOKEN_FIELDS.iter().any(|field| before.ends_with(field)) {
-                    leading_json_string(after).iter().for_each(|token| learn(token));
-                }
-            }
-        }
+        record.exchanges.iter().flat_map(tokens_in).for_each(|token| learn(&token));
     }
 }
 
+/// The tokens in the request's envelope.
+pub fn tokens_in(exchange: &Exchange) -> impl Iterator<Item = String> {
+    exchange.request.match_indices(TOKEN_FIELD_END).filter_map(|(at, _)| {
+        let (before, after) = (&exchange.request[..at], &exchange.request[at + TOKEN_FIELD_END.len()..]);
+        if TOKEN_FIELDS.iter().any(|field| before.ends_with(field)) { leading_json_string(after) } else { None }
+    })
+}
+
 /// The secrets of one conversation alone. A snapshot hides these, so that it does not depend on what else is run.
+///
+/// A snapshot is compared with its secrets hidden, so each gets a mark of its own. Otherwise a skill would pass that
+/// says one secret for another, or that sends and stores a wrong token.
 pub fn of_conversation<'a>(given: &Given, credentials: impl IntoIterator<Item = &'a String>) -> Secrets {
     let mut secrets = Secrets::default();
-    given.alexa.access_token.iter().for_each(|token| secrets.add(token));
+    given.alexa.access_token.iter().for_each(|token| secrets.add(token, None));
     for (name, value) in given.variables() {
-        names::secrets_of_variable(name, value).iter().for_each(|secret| secrets.add(secret));
+        names::secrets_of_variable(name, value).iter().for_each(|secret| secrets.add(secret, Some(name)));
     }
-    FROM_DOTENV_FILES.read().unwrap_or_else(PoisonError::into_inner).iter().for_each(|secret| secrets.add(secret));
-    credentials.into_iter().filter(|secret| !is_own_token(secret)).for_each(|secret| secrets.add(secret));
+    for (name, secret) in FROM_DOTENV_FILES.read().unwrap_or_else(PoisonError::into_inner).iter() {
+        secrets.add(secret, Some(name));
+    }
+    for credential in credentials.into_iter().filter(|credential| !is_own_token(credential)) {
+        let hash = blake3::hash(credential.as_bytes()).to_hex();
+        secrets.add(credential, Some(&hash[..LABEL_DIGITS]));
+    }
     secrets
 }
 

@@ -29,26 +29,66 @@ const PUBLIC_LAST_WORDS: [&str; 14] = [
     "arn", "bucket", "domain", "endpoint", "file", "header", "host", "name", "path", "prefix", "region", "table",
     "uri", "url",
 ];
+/// As the last word, these make it a setting or a text about a secret, as in `TOKEN_TTL` and `AUTH_ERROR_MESSAGE`.
+const SETTING_LAST_WORDS: [&str; 21] = [
+    "algorithm",
+    "audience",
+    "count",
+    "enabled",
+    "expiration",
+    "expiry",
+    "issuer",
+    "length",
+    "limit",
+    "message",
+    "method",
+    "mode",
+    "prompt",
+    "provider",
+    "required",
+    "scope",
+    "scopes",
+    "speech",
+    "timeout",
+    "ttl",
+    "type",
+];
+/// These only happen to end in `key`.
+const ORDINARY_WORDS: [&str; 7] = ["donkey", "hockey", "hotkey", "jockey", "monkey", "turkey", "whiskey"];
+/// A value that ends in one of these names a file, as in `AUDIO_KEY=Media/song.mp3`.
+const FILE_ENDINGS: [&str; 10] = [".csv", ".jpeg", ".jpg", ".json", ".m4a", ".mp3", ".mp4", ".pem", ".png", ".txt"];
 /// Before `key`, these make it a key of a table, a bucket or a retried call.
 const PUBLIC_KEYS: [&str; 8] = ["cache", "hash", "idempotency", "object", "partition", "primary", "range", "sort"];
 
-/// The whole value under a secret's name. Under any other, the secrets inside a URL or JSON.
+/// The whole value under a secret's name. Under any other, the secrets inside a URL, JSON or a connection string.
 pub fn secrets_of_variable(name: &str, value: &str) -> Vec<String> {
-    let mut secrets = Vec::from_iter(is_secret(name).then(|| value.to_owned()));
+    let names_file = !value.contains("://") && FILE_ENDINGS.iter().any(|ending| value.ends_with(ending));
+    let mut secrets = Vec::from_iter((is_secret(name) && !names_file).then(|| value.to_owned()));
     if let Ok(url) = Url::parse(value) {
         secrets.extend(url.password().map(|password| percent_decode_str(password).decode_utf8_lossy().into_owned()));
         secrets.extend(url.query_pairs().filter(|(name, _)| is_secret(name)).map(|(_, value)| value.into_owned()));
-    } else if !secrets.is_empty() {
-        secrets.extend(secrets_of_json(value));
     }
+    secrets.extend(secrets_of_json(value));
+    secrets.extend(secrets_of_connection_string(value));
     secrets
 }
 
 /// The text under the secret names at the top of a JSON object, such as a service account's key.
-pub fn secrets_of_json(text: &str) -> Vec<String> {
+fn secrets_of_json(text: &str) -> Vec<String> {
     let Ok(Value::Object(fields)) = serde_json::from_str(text) else { return Vec::new() };
     let secret_fields = fields.iter().filter(|(name, _)| is_secret(name));
     secret_fields.filter_map(|(_, value)| Some(value.as_str()?.to_owned())).collect()
+}
+
+/// As in `Server=db;Password=secret`.
+fn secrets_of_connection_string(text: &str) -> Vec<String> {
+    let Some(settings): Option<Vec<_>> = text.split_terminator(';').map(|setting| setting.split_once('=')).collect()
+    else {
+        return Vec::new();
+    };
+    let is_name = |name: &str| name.chars().all(|character| character.is_alphabetic() || character == ' ');
+    let secret_settings = settings.into_iter().filter(|(name, _)| is_name(name) && is_secret(name));
+    secret_settings.map(|(_, value)| value.to_owned()).collect()
 }
 
 /// Each part of a credential header that a skill may hold on its own.
@@ -72,8 +112,8 @@ pub fn secrets_of_header(name: &str, value: &str) -> Vec<String> {
     secrets
 }
 
-/// Libraries differ on comments and escapes, so each reading of a value counts.
-pub fn secrets_of_dotenv_file(text: &str) -> Vec<String> {
+/// Each with the name of its variable. Libraries differ on comments and escapes, so each reading of a value counts.
+pub fn secrets_of_dotenv_file(text: &str) -> Vec<(String, String)> {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z0-9_.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*))"#;
         Regex::new(pattern).expect("the pattern is a constant")
@@ -83,7 +123,8 @@ pub fn secrets_of_dotenv_file(text: &str) -> Vec<String> {
         let Some(value) = assignment.iter().skip(2).flatten().next().map(|value| value.as_str()) else { continue };
         let before = |mark: &str| value.split_once(mark).map_or(value, |(before, _)| before);
         for reading in [value, before("#"), before(" #"), &value.replace("\\n", "\n")] {
-            secrets.extend(secrets_of_variable(&assignment[1], reading.trim()));
+            let found = secrets_of_variable(&assignment[1], reading.trim());
+            secrets.extend(found.into_iter().map(|secret| (assignment[1].to_owned(), secret)));
         }
     }
     secrets
@@ -109,11 +150,13 @@ fn is_secret(name: &str) -> bool {
         return true;
     }
     match words[..] {
-        [.., last] if PUBLIC_LAST_WORDS.contains(&last) => false,
+        ["max" | "min", ..] => false,
+        [.., last] if PUBLIC_LAST_WORDS.contains(&last) || SETTING_LAST_WORDS.contains(&last) => false,
         [.., kind, "key"] if PUBLIC_KEYS.contains(&kind) => false,
         _ => words.iter().any(|word| {
             let singular = word.strip_suffix('s').unwrap_or(word);
-            SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| singular.ends_with(ending))
+            let has_ending = SECRET_ENDINGS.iter().any(|ending| singular.ends_with(ending));
+            SECRET_WORDS.contains(word) || has_ending && !ORDINARY_WORDS.contains(&singular)
         }),
     }
 }

@@ -1,7 +1,8 @@
 //! A set of secrets, and the search for them in text.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::{Bound, Range};
 
 use base64::Engine;
@@ -14,6 +15,11 @@ pub const HIDDEN: &str = "<hidden>";
 /// Hiding less than this would garble ordinary text, and a word must be longer still.
 const MIN_BYTES: usize = 6;
 const MIN_WORD_BYTES: usize = 8;
+/// A number that is shorter than this is also a part of other numbers, where it is no secret.
+const MIN_UNIQUE_DIGITS: usize = 16;
+/// What stands in for a secret, or for one that a skill failed to get. Messages use these words too.
+const STAND_INS: [&str; 7] =
+    [HIDDEN, "[object Object]", "[object Promise]", "anonymous", "password", "placeholder", "undefined"];
 /// This much of a secret's start is hidden too, where the text is cut off after it.
 const MIN_CUT_BYTES: usize = 12;
 /// What follows a cut. The last ends the name of an example's case.
@@ -24,28 +30,43 @@ const MAX_NESTED_ESCAPES: usize = 3;
 #[derive(Default)]
 pub struct Secrets {
     added: HashSet<String>,
-    spellings: BTreeSet<Vec<u8>>,
+    /// In the order in which they were added.
+    secrets: Vec<Secret>,
+    /// Each with the position of its secret.
+    spellings: BTreeMap<Vec<u8>, usize>,
     /// For each pair of bytes, whether a spelling starts with it. This spares most positions the search.
     starts: Vec<bool>,
 }
+
+struct Secret {
+    value: String,
+    label: Option<String>,
+}
+
+/// A place in a text, and the position of the secret that stands there.
+type Found = (Range<usize>, usize);
 
 impl Secrets {
     pub fn has(&self, secret: &str) -> bool {
         self.added.contains(secret)
     }
 
-    pub fn add(&mut self, secret: &str) {
-        if !self.added.insert(secret.to_owned()) || secret == HIDDEN {
+    /// The label shows in the secret's place, so that a text with one secret still differs from one with another.
+    /// A secret that is added twice keeps its first label.
+    pub fn add(&mut self, secret: &str, label: Option<&str>) {
+        if !self.added.insert(secret.to_owned()) {
             return;
         }
+        let position = self.secrets.len();
+        self.secrets.push(Secret { value: secret.to_owned(), label: label.map(str::to_owned) });
         // A key of several lines is logged line by line, and `Bearer TOKEN` may lose its first word.
         let lines = secret.lines().filter(|line| line.len() >= 16 && !line.starts_with("-----"));
         let parts = [secret].into_iter().chain(lines).chain(secret.strip_prefix("Bearer ")).map(str::trim);
-        for part in parts.filter(|part| is_long_enough(part)) {
+        for part in parts.filter(|part| is_long_enough(part) && !is_stand_in(part)) {
             for spelling in spellings(part).into_iter().filter(|spelling| spelling.len() >= MIN_BYTES) {
                 self.starts.resize(1 << 16, false);
                 self.starts[pair(&spelling)] = true;
-                self.spellings.insert(spelling);
+                self.spellings.entry(spelling).or_insert(position);
             }
         }
     }
@@ -56,10 +77,10 @@ impl Secrets {
             return text.into();
         }
         let (mut hidden, mut done) = (String::new(), 0);
-        for Range { start, end } in found {
+        for (Range { start, end }, secret) in found {
             if start >= done {
                 hidden += &text[done..text.floor_char_boundary(start)];
-                hidden += HIDDEN;
+                hidden += &self.secrets[secret].mark_for(&text.as_bytes()[start..end]);
             }
             done = done.max(text.ceil_char_boundary(end));
         }
@@ -73,22 +94,31 @@ impl Secrets {
         }
         match value {
             Value::String(text) => *text = self.hide(text).into_owned(),
-            Value::Number(number) if self.spellings.contains(number.to_string().as_bytes()) => *value = HIDDEN.into(),
+            Value::Number(number) => {
+                let digits = number.to_string();
+                if self.spellings.contains_key(digits.as_bytes()) {
+                    *value = self.hide(&digits).into();
+                }
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_value(item)),
             Value::Object(map) => {
                 for (key, mut inner) in std::mem::take(map) {
                     self.hide_in_value(&mut inner);
-                    // A stand-in such as `password` must not change the shape of a report.
+                    // A stand-in such as `response` must not change the shape of a report.
                     let is_word = key.chars().all(char::is_alphabetic);
                     map.insert(if is_word { key } else { self.hide(&key).into_owned() }, inner);
                 }
             }
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+            Value::Null | Value::Bool(_) => {}
         }
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        !self.find(text).is_empty()
+    }
+
     /// In order of their starts. They may overlap.
-    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+    fn find(&self, text: &str) -> Vec<Found> {
         if self.spellings.is_empty() {
             return Vec::new();
         }
@@ -96,35 +126,64 @@ impl Secrets {
         let mut unescaped = Unescaped::of(text.as_bytes());
         for _ in 0..MAX_NESTED_ESCAPES {
             let Some(current) = unescaped else { break };
-            found.extend(self.find_exactly(&current.bytes).into_iter().map(|range| current.origin_of(range)));
+            let inside = self.find_exactly(&current.bytes).into_iter();
+            found.extend(inside.map(|(range, secret)| (current.origin_of(range), secret)));
             unescaped = current.again();
         }
-        found.sort_by_key(|range| range.start);
+        found.sort_by_key(|(range, _)| range.start);
         found
     }
 
-    fn find_exactly(&self, text: &[u8]) -> Vec<Range<usize>> {
+    fn find_exactly(&self, text: &[u8]) -> Vec<Found> {
         let (mut found, mut at) = (Vec::new(), 0);
         while at + MIN_BYTES <= text.len() {
-            let length = if self.starts[pair(&text[at..])] { self.length_at_start(&text[at..]) } else { None };
-            found.extend(length.map(|length| at..at + length));
-            at += length.unwrap_or(1);
+            if self.starts[pair(&text[at..])]
+                && let Some((length, secret)) = self.longest_at_start(&text[at..])
+                && !is_inside_longer_number(text, at..at + length)
+            {
+                found.push((at..at + length, secret));
+                at += length;
+            } else {
+                at += 1;
+            }
         }
         found
     }
 
-    /// The length of the longest secret that this text starts with.
-    fn length_at_start(&self, text: &[u8]) -> Option<usize> {
+    /// The length and the position of the longest secret that this text starts with.
+    fn longest_at_start(&self, text: &[u8]) -> Option<(usize, usize)> {
         let start = &text[..MIN_BYTES];
         let from_start = self.spellings.range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
-        let matched = from_start.take_while(|spelling| spelling.starts_with(start)).filter_map(|spelling| {
+        let candidates = from_start.take_while(|(spelling, _)| spelling.starts_with(start));
+        let matched = candidates.filter_map(|(spelling, &secret)| {
             let shared = spelling.iter().zip(text).take_while(|(one, other)| one == other).count();
             let rest = &text[shared..];
             let is_cut = rest.is_empty() || CUT_MARKS.iter().any(|mark| rest.starts_with(mark.as_bytes()));
-            (shared == spelling.len() || is_cut && shared >= MIN_CUT_BYTES).then_some(shared)
+            (shared == spelling.len() || is_cut && shared >= MIN_CUT_BYTES).then_some((shared, secret))
         });
-        matched.max()
+        // Of equally long ones, the first is the one that is not cut off.
+        matched.min_by_key(|&(length, _)| Reverse(length))
     }
+}
+
+impl Secret {
+    fn mark_for(&self, spelling: &[u8]) -> String {
+        match &self.label {
+            None => HIDDEN.to_owned(),
+            Some(label) if spelling == self.value.as_bytes() => format!("<hidden {label}>"),
+            Some(label) => format!("<hidden {label}, altered>"),
+        }
+    }
+}
+
+fn is_stand_in(secret: &str) -> bool {
+    STAND_INS.iter().any(|stand_in| stand_in.eq_ignore_ascii_case(secret))
+}
+
+fn is_inside_longer_number(text: &[u8], found: Range<usize>) -> bool {
+    let neighbours = [text[..found.start].last(), text.get(found.end)];
+    let is_short_number = found.len() < MIN_UNIQUE_DIGITS && text[found].iter().all(u8::is_ascii_digit);
+    is_short_number && neighbours.into_iter().flatten().any(u8::is_ascii_digit)
 }
 
 fn is_long_enough(secret: &str) -> bool {
@@ -161,7 +220,7 @@ mod tests {
     #[test]
     fn a_secret_is_found_in_any_mix_of_escapes() {
         let mut secrets = Secrets::default();
-        secrets.add("Atza|a b/é\"😀&(c)");
+        secrets.add("Atza|a b/é\"😀&(c)", None);
         for spelling in [
             "Atza%7Ca%20b%2F%C3%A9%22%F0%9F%98%80%26(c)",
             "Atza%7ca+b/%c3%a9%22%f0%9f%98%80%26%28c%29",

@@ -4,4 +4,5 @@ mod false_passes;
 mod growth;
 mod lost_files;
 mod secrets;
+mod stores;
 mod withheld_files;

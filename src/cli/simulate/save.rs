@@ -15,6 +15,7 @@ use crate::alexa::{Asked, Input};
 use crate::case::library::{Flags, Library};
 use crate::case::{suite, write};
 use crate::cli::exit::{Exit, Stop};
+use crate::cli::outputs::{self, Kind};
 use crate::cli::talk::{Stage, Taken};
 use crate::document::Node;
 use crate::report::failure;
@@ -61,6 +62,7 @@ impl Recording {
         if overwrite == Overwrite::Never && path.symlink_metadata().is_ok() {
             return Err(refuse("it exists\nhint: choose another name, or add `--force` to replace it"));
         }
+        outputs::check(&[(Kind::Cases, path)], &[])?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let folder = fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(cannot_write(path))?;
         // What `test` knows when it is given no flag.

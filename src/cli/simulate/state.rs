@@ -58,7 +58,7 @@ pub fn describe(talk: &Talk, outcome: &Outcome, part: Option<Part>) -> String {
 fn stores(mocks: &mut Mocks) -> Rows {
     let listed: Value = serde_json::from_str(&mocks.dynamodb.call("ListTables", "{}").body).unwrap_or_default();
     let made = listed["TableNames"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let names = BTreeSet::from_iter(made.map(str::to_owned).chain(mocks.setup.tables.keys().cloned()));
+    let names = BTreeSet::from_iter(made.map(str::to_owned).chain(mocks.setup.tables.names().cloned()));
     let mut rows = Rows::new();
     for name in names {
         let Some(items) = mocks.dynamodb.items(&name) else { continue };

@@ -249,7 +249,7 @@ fn expanded(node: &Node, variable: &mut impl FnMut(&str, Span) -> String) -> Nod
 }
 
 fn dotenv(source: &Arc<Source>) -> IndexMap<String, (String, Place)> {
-    secrets::names::secrets_of_dotenv_file(&source.text).iter().for_each(|secret| secrets::learn(secret));
+    secrets::names::secrets_of_dotenv_file(&source.text).iter().for_each(|(_, secret)| secrets::learn(secret));
     let variable = |(line, number): (&str, usize)| {
         let (name, value) = Some(line.trim()).filter(|line| !line.starts_with('#'))?.split_once('=')?;
         let value = value.trim();

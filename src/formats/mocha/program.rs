@@ -141,7 +141,7 @@ impl TestFile {
             "grantsPermissions": !given.alexa.permissions.is_empty(),
             "raisesQuestionMark": given.rules.of(Rule::QuestionMark) == Level::Error,
             "hasPersistence": given.mocks.persistence.is_some(),
-            "tables": Vec::from_iter(given.mocks.tables.keys()),
+            "tables": Vec::from_iter(given.mocks.tables.iter().map(|(name, _)| name)),
         })
     }
 

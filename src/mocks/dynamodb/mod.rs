@@ -4,11 +4,13 @@ mod answer;
 mod corrections;
 mod engine;
 mod plain;
+mod regions;
 mod request;
 mod tables;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -28,17 +30,26 @@ pub struct DynamoDb {
     clock: Clock,
     accepts_any_table: bool,
     engine: Option<Box<Engine>>,
+    /// By table, for those that the skill has used at an endpoint.
+    regions: HashMap<String, String>,
 }
 
-/// Whether this is DynamoDB in any region.
-pub fn is_endpoint(url: &Url) -> bool {
-    let labels = super::aws::service_labels(url);
-    match labels.as_slice() {
-        ["dynamodb" | "dynamodb-fips", region] => super::aws::is_region(region),
-        [_account, "ddb" | "ddb-fips", region] => super::aws::is_region(region),
-        [_private_link, "dynamodb", region, "vpce"] => super::aws::is_region(region),
-        _ => false,
-    }
+/// All of a table, in key order.
+pub struct Items {
+    pub plain: Vec<Value>,
+    /// The same list, with each number as its text.
+    pub digits: Value,
+}
+
+/// `None` if this is not one of DynamoDB's endpoints.
+pub fn region_of(url: &Url) -> Option<&str> {
+    let region = match super::aws::service_labels(url)[..] {
+        ["dynamodb" | "dynamodb-fips", region] => region,
+        [_account, "ddb" | "ddb-fips", region] => region,
+        [_private_link, "dynamodb", region, "vpce"] => region,
+        _ => return None,
+    };
+    super::aws::is_region(region).then_some(region)
 }
 
 pub fn operation_of(request: &HttpRequest) -> Option<&str> {
@@ -47,7 +58,7 @@ pub fn operation_of(request: &HttpRequest) -> Option<&str> {
 
 impl DynamoDb {
     pub fn new(tables: Arc<Tables>, clock: Clock) -> Self {
-        Self { declared: tables, clock, accepts_any_table: false, engine: None }
+        Self { declared: tables, clock, accepts_any_table: false, engine: None, regions: HashMap::new() }
     }
 
     /// Lets an undeclared table come into being on first use, keyed as that request implies.
@@ -57,9 +68,17 @@ impl DynamoDb {
 
     /// Answers one request in DynamoDB's JSON protocol. The longest expressions need a megabyte of stack.
     pub fn call(&mut self, operation: &str, body: &str) -> Answer {
+        self.call_in(None, operation, body)
+    }
+
+    /// A call that names no region, as one through the import, finds the tables of all.
+    pub fn call_in(&mut self, region: Option<&str>, operation: &str, body: &str) -> Answer {
         match Request::parse(operation, body) {
             Ok(request) => {
-                let answer = self.answer(&request);
+                let answer = match region {
+                    Some(region) => self.answer_in(region, &request),
+                    None => self.answer(&request),
+                };
                 let key_names = |table: &str| self.engine.iter().flat_map(|engine| engine.key_names(table)).collect();
                 Answer { summary: request.summary(key_names), ..answer }
             }
@@ -72,14 +91,30 @@ impl DynamoDb {
         Some(self.engine().ok()?.items(table)?.iter().map(plain::from_item).collect())
     }
 
+    pub fn items_with_digits(&mut self, table: &str) -> Option<Items> {
+        let items = self.engine().ok()?.items(table)?;
+        Some(Items {
+            plain: items.iter().map(plain::from_item).collect(),
+            digits: items.iter().map(plain::digits_of).collect(),
+        })
+    }
+
     /// The item with this key, both as plain JSON.
     pub fn get(&mut self, table: &str, key: &Value) -> Option<Value> {
-        self.engine().ok()?.get(table, key).as_ref().map(plain::from_item)
+        if let Some(item) = self.engine().ok()?.get(table, key) {
+            return Some(plain::from_item(&item));
+        }
+        // A long number has been rounded in the plain key, which then finds its item only among the plain ones.
+        let key = key.as_object()?;
+        if !key.values().any(Value::is_f64) {
+            return None;
+        }
+        self.items(table)?.into_iter().find(|item| key.iter().all(|(name, value)| item[name] == *value))
     }
 
     /// Stores a plain JSON item. No [`Answer`] reports it as written.
     pub fn put(&mut self, table: &str, item: &Value) -> Result<(), String> {
-        let wire = plain::to_item(item, &[])?;
+        let wire = plain::to_item(item, &Value::Null, &[])?;
         let implied = self.accepts_any_table.then(|| TableSpec::implied_by_item(&json!(wire))).flatten();
         let engine = self.engine()?;
         if !engine.has_table(table) {
@@ -140,7 +175,8 @@ impl DynamoDb {
         if !answer.reports_key_mismatch() {
             return None;
         }
-        let mut tables = request.targets().into_iter().filter_map(|target| self.declared.get_key_value(target.table));
+        let mut tables =
+            request.targets().into_iter().filter_map(|target| Some((target.table, self.declared.get(target.table)?)));
         tables.find_map(|(table, spec)| {
             spec.guessed_keys().find_map(|(role, name)| {
                 let kind = request.kind_given_to(name)?.code();

@@ -9,8 +9,9 @@ use serde_json::{Number, Value};
 use super::tables::KeyKind;
 
 /// JSON has no binary type, so the table's `keys` say which strings are base64.
-pub fn to_item(plain: &Value, keys: &[(String, KeyKind)]) -> Result<Item, String> {
-    let AttributeValue::M(mut item) = to_attribute(plain) else {
+/// `long` has the item's shape, with the text of each number that a double cannot hold. It is `null` if there is none.
+pub fn to_item(plain: &Value, long: &Value, keys: &[(String, KeyKind)]) -> Result<Item, String> {
+    let AttributeValue::M(mut item) = to_attribute(plain, long) else {
         return Err("an item must be a map of attributes".into());
     };
     for (name, _) in keys.iter().filter(|(_, kind)| *kind == KeyKind::Binary) {
@@ -23,12 +24,25 @@ pub fn to_item(plain: &Value, keys: &[(String, KeyKind)]) -> Result<Item, String
 }
 
 pub fn from_item(item: &Item) -> Value {
-    let mut attributes: Vec<_> = item.iter().collect();
-    attributes.sort_unstable_by_key(|(name, _)| *name);
-    attributes.into_iter().map(|(name, value)| (name.clone(), from_attribute(value))).collect()
+    convert_item(item, number)
+}
+
+/// The same with each number as its text.
+pub fn digits_of(item: &Item) -> Value {
+    convert_item(item, |digits| digits.into())
 }
 
 pub fn from_attribute(value: &AttributeValue) -> Value {
+    convert(value, number)
+}
+
+fn convert_item(item: &Item, number: fn(&str) -> Value) -> Value {
+    let mut attributes: Vec<_> = item.iter().collect();
+    attributes.sort_unstable_by_key(|(name, _)| *name);
+    attributes.into_iter().map(|(name, value)| (name.clone(), convert(value, number))).collect()
+}
+
+fn convert(value: &AttributeValue, number: fn(&str) -> Value) -> Value {
     match value {
         AttributeValue::S(text) => text.as_str().into(),
         AttributeValue::N(digits) => number(digits),
@@ -38,20 +52,22 @@ pub fn from_attribute(value: &AttributeValue) -> Value {
         AttributeValue::SS(set) => sorted(set, Clone::clone).map(String::as_str).collect(),
         AttributeValue::NS(set) => sorted(set, |digits| normalize_number_for_sort(digits)).map(|n| number(n)).collect(),
         AttributeValue::BS(set) => sorted(set, Clone::clone).map(|bytes| BASE64_STANDARD.encode(bytes)).collect(),
-        AttributeValue::L(list) => list.iter().map(from_attribute).collect(),
-        AttributeValue::M(map) => from_item(map),
+        AttributeValue::L(list) => list.iter().map(|value| convert(value, number)).collect(),
+        AttributeValue::M(map) => convert_item(map, number),
     }
 }
 
-fn to_attribute(plain: &Value) -> AttributeValue {
+fn to_attribute(plain: &Value, long: &Value) -> AttributeValue {
     match plain {
         Value::Null => AttributeValue::NULL(true),
         Value::Bool(flag) => AttributeValue::BOOL(*flag),
-        Value::Number(number) => AttributeValue::N(number.to_string()),
+        Value::Number(number) => AttributeValue::N(long.as_str().map_or_else(|| number.to_string(), str::to_owned)),
         Value::String(text) => AttributeValue::S(text.clone()),
-        Value::Array(list) => AttributeValue::L(list.iter().map(to_attribute).collect()),
+        Value::Array(list) => {
+            AttributeValue::L(list.iter().enumerate().map(|(at, value)| to_attribute(value, &long[at])).collect())
+        }
         Value::Object(map) => {
-            AttributeValue::M(map.iter().map(|(k, value)| (k.clone(), to_attribute(value))).collect())
+            AttributeValue::M(map.iter().map(|(key, value)| (key.clone(), to_attribute(value, &long[key]))).collect())
         }
     }
 }

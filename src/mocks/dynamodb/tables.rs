@@ -9,8 +9,9 @@ use dynoxide::{AttributeValue, Item};
 use serde_json::{Value, json};
 
 use super::plain;
+use crate::layers::LayeredMap;
 
-pub type Tables = BTreeMap<String, TableSpec>;
+pub type Tables = LayeredMap<TableSpec>;
 
 #[derive(Clone, Debug, Default)]
 pub struct TableSpec {
@@ -19,6 +20,10 @@ pub struct TableSpec {
     pub indexes: BTreeMap<String, IndexSpec>,
     /// Plain JSON maps.
     pub items: Arc<Vec<Value>>,
+    /// The list of items again, with the text of each number that a double cannot hold.
+    pub digits: Option<Arc<Value>>,
+    /// It has a replica in every region.
+    pub is_global: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,9 +81,15 @@ const SORT_KEY: &str = "sortKey";
 impl TableSpec {
     /// Items count as the same only if they are shared, since comparing them could take as long as storing them.
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let Self { partition_key, sort_key, indexes, items } = self;
+        let Self { partition_key, sort_key, indexes, items, digits: _, is_global: _ } = self;
         (partition_key, sort_key, indexes) == (&other.partition_key, &other.sort_key, &other.indexes)
             && (Arc::ptr_eq(items, &other.items) || items.is_empty() && other.items.is_empty())
+    }
+
+    /// Each item, with its long numbers.
+    pub(super) fn seeds(&self) -> impl Iterator<Item = (&Value, &Value)> {
+        let digits = self.digits.as_deref().unwrap_or_default();
+        self.items.iter().enumerate().map(move |(position, item)| (item, &digits[position]))
     }
 
     /// The table that a wire `Key` addresses. Its first attribute is taken as the partition key.
@@ -193,8 +204,8 @@ impl TableSpec {
     fn check_items(&self) -> Result<(), String> {
         let kinds = self.key_kinds();
         let mut seen = HashMap::new();
-        for (number, item) in (1..).zip(self.items.iter()) {
-            let key = plain::to_item(item, &kinds)
+        for (number, (item, long)) in (1..).zip(self.seeds()) {
+            let key = plain::to_item(item, long, &kinds)
                 .and_then(|item| self.check_item(&item, &kinds))
                 .map_err(|reason| format!("item {number}: {reason}"))?;
             if let Some(first) = seen.insert(key, number) {

@@ -500,7 +500,7 @@ fn a_case_finds_nothing_of_the_one_before_it_on_its_thread() {
 
 #[test]
 fn only_dynamodbs_hosts_are_its_endpoints() {
-    let is = |host: &str| is_endpoint(&format!("https://{host}/").parse().unwrap());
+    let is = |host: &str| region_of(&format!("https://{host}/").parse().unwrap()).is_some();
     assert!(is("dynamodb.eu-west-1.amazonaws.com") && is("123456789012.ddb.us-east-1.amazonaws.com"));
     assert!(is("dynamodb.us-east-1.api.aws") && is("dynamodb.cn-north-1.amazonaws.com.cn"));
     assert!(!is("dynamodb.example.com") && !is("streams.dynamodb.us-east-1.amazonaws.com"));

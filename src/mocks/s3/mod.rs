@@ -1,5 +1,6 @@
 //! S3's objects, in memory.
 
+mod integrity;
 mod listing;
 mod object;
 mod route;
@@ -20,10 +21,10 @@ use self::xml::{Error, element, text};
 use super::aws;
 use super::clock::Clock;
 use super::http::{HttpRequest, HttpResponse};
-use crate::layers::Layers;
+use crate::layers::{LayeredMap, Layers};
 
 /// The keys and contents of each bucket's objects. Of two with one key, the first counts.
-pub type Buckets = BTreeMap<String, Layers<(String, Arc<[u8]>)>>;
+pub type Buckets = LayeredMap<Layers<(String, Arc<[u8]>)>>;
 
 pub struct S3 {
     declared: Arc<Buckets>,
@@ -101,6 +102,7 @@ impl S3 {
 
     fn run(&mut self, route: &Route, request: &HttpRequest, written: &mut Written) -> Result<HttpResponse, Error> {
         let bucket = self.bucket(&route.bucket)?;
+        integrity::check_expiry(route, self.clock.now())?;
         if route.key.len() > 1024 {
             return Err(Error::new(400, "KeyTooLongError", "Your key is too long"));
         }

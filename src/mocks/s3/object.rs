@@ -4,8 +4,6 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822;
 use md5::{Digest, Md5};
@@ -143,9 +141,7 @@ pub fn payload(request: &HttpRequest) -> Result<Vec<u8>, Error> {
         || request.header("content-encoding").is_some_and(|codings| codings.contains("aws-chunked"));
     let body = if is_framed { unchunk(&request.body) } else { Some(request.body.clone()) };
     let body = body.ok_or_else(|| Error::new(400, "IncompleteBody", "The request body terminated unexpectedly"))?;
-    if request.header("content-md5").is_some_and(|claimed| claimed != BASE64_STANDARD.encode(Md5::digest(&body))) {
-        return Err(Error::new(400, "BadDigest", "The Content-MD5 you specified did not match what we received."));
-    }
+    super::integrity::check_digests(request, &body)?;
     Ok(body)
 }
 

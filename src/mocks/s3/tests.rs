@@ -5,7 +5,10 @@ const HOST: &str = "https://media.s3.eu-west-1.amazonaws.com";
 /// The bucket `media` holds `hello` under each of these keys.
 fn mock(keys: &[&str]) -> S3 {
     let objects = keys.iter().map(|key| ((*key).into(), b"hello"[..].into())).collect();
-    S3::new(Arc::new([("media".into(), objects)].into()), Clock::new("2026-03-01T09:00:00Z".parse().unwrap()))
+    S3::new(
+        Arc::new(Buckets::from_iter([("media".into(), objects)])),
+        Clock::new("2026-03-01T09:00:00Z".parse().unwrap()),
+    )
 }
 
 fn request(line: &str, headers: &[(&str, &str)], body: &str) -> HttpRequest {

@@ -62,3 +62,18 @@ fn a_flood_of_empty_log_lines_costs_about_its_bytes() {
     let turn = json!({ "intent": "Go", "envelope": { "probe": { "do": actions } }, "logs": "\n\nthe end" });
     assert_megabytes_at_most(250, &json!({ "turns": [turn] }), &["--json", "j", "--html", "h", "--junit", "x"]);
 }
+
+#[test]
+fn cases_do_not_copy_the_tables_and_buckets_that_they_inherit() {
+    let names = || (0..1000).map(|n| format!("name{n}"));
+    let given = json!({
+        "dynamodb": Value::from_iter(names().map(|name| (name, json!({ "sortKey": "at" })))),
+        "s3": Value::from_iter(names().map(|name| (name, json!({})))),
+    });
+    let item = json!({ "id": "a", "at": "noon" });
+    let own = json!({ "dynamodb": { "name1": { "items": [item] } }, "s3": { "name1": { "key": "own" } } });
+    let mut cases = vec![json!({ "given": own, "turns": [{ "intent": "Go" }] }); 1500];
+    cases.push(json!({ "given": own, "turns": [{ "intent": "Go", "hasItems": { "name1": [item] } }] }));
+    cases.push(json!({ "turns": [{ "intent": "Go", "hasItems": { "name1": { "$length": 0 } } }] }));
+    assert_megabytes_at_most(200, &json!({ "given": given, "cases": cases }), &[]);
+}

@@ -138,3 +138,16 @@ fn init_writes_no_settings_when_it_cannot_write_its_cases() {
     folder.run(&["init", &probe(), "--model", "model.json"]).exits(2, &["cannot write `cases/first-en-US.yaml`"]);
     assert_eq!(names_in(&folder, ""), [".git", "cases", "model.json"]);
 }
+
+#[test]
+fn not_even_a_forced_save_replaces_settings_or_snapshots() {
+    let kept = [("skill-sandbox.yaml", "given: {}"), ("a.snap.yaml", "version: 1")];
+    let folder = Folder::new(&kept);
+    let save = |name: &str| folder.run(&["simulate", &probe(), "/launch", &format!("/save {name} --force")]);
+    for (name, content) in kept {
+        save(name).exits(2, &["cannot write"]);
+        assert_eq!(folder.read(name), content);
+    }
+    folder.write("old.yaml", "turns: [{ intent: Old }]");
+    save("old.yaml").exits(0, &["saved"]);
+}

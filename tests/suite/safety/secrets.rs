@@ -71,9 +71,9 @@ fn a_snapshot_hides_secrets_and_one_from_before_that_still_passes() {
     let snapshot = folder.read("cases/a.snap.yaml");
     let key = snapshot.lines().find(|line| line.contains("[en-US]")).unwrap();
     let snapshot = snapshot.replace(key, &format!("  'with {TOKEN} [en-US]':"));
-    folder.write("cases/a.snap.yaml", snapshot.replace("<hidden>", KEY));
+    folder.write("cases/a.snap.yaml", snapshot.replace("<hidden WEATHER_API_KEY>", KEY));
     folder.test(&probe(), &["cases"]).passes(1);
-    folder.write("cases/a.snap.yaml", snapshot.replace("<hidden>", "another"));
+    folder.write("cases/a.snap.yaml", snapshot.replace("<hidden WEATHER_API_KEY>", "another"));
     folder.test(&probe(), &["cases"]).fails(&["the snapshot differs"]);
 }
 
@@ -142,4 +142,80 @@ fn no_text_becomes_a_command_to_a_ci_server() {
     folder.write("a.yaml", "turns: [{ intent: Go, says: other }] # ##teamcity[message]");
     let run = folder.test(&probe(), &["a.yaml", "--json", "/dev/stdout", "--junit", "/dev/stdout"]);
     run.fails(&["##teamcity\\[buildStatus]"]).lacks(&["##teamcity[", "##vso[", "##VSO[", "##["]);
+}
+
+/// The probe reads a variable, and both sends and keeps a token.
+fn snapshot_case(variable: &str, token: &str) -> String {
+    let call =
+        json!({ "http": { "url": "https://a.example/", "headers": { "Authorization": format!("Bearer {token}") } } });
+    let orders = json!({ "attributes": { "kept": token }, "do": [{ "env": variable }, call] });
+    let turn = json!({ "intent": "Go", "snapshot": true, "http": [{ "url": "*" }], "envelope": { "probe": orders } });
+    let env = json!({ "API_KEY": "PLANTED/1", "CLIENT_SECRET": "PLANTED/2", "ESCAPED": "PLANTED%2F1" });
+    json!({ "name": "kept", "given": { "env": env }, "turns": [turn] }).to_string()
+}
+
+#[test]
+fn a_snapshot_tells_one_hidden_value_from_another() {
+    let folder = Folder::new(&[("a.yaml", &snapshot_case("API_KEY", "PLANTED-token"))]);
+    folder.test(&probe(), &["a.yaml", "--update-snapshots"]).passes(1);
+    assert_public(&folder, "a.snap.yaml");
+    // A variable may have another value on each machine.
+    folder.write("a.yaml", snapshot_case("API_KEY", "PLANTED-token").replace("PLANTED/1", "another-key"));
+    folder.test(&probe(), &["a.yaml"]).passes(1);
+    for (variable, token) in [
+        ("CLIENT_SECRET", "PLANTED-token"),
+        ("ESCAPED", "PLANTED-token"),
+        ("API_KEY", "PLANTED-stale"),
+        ("API_KEY", "undefined"),
+    ] {
+        folder.write("a.yaml", snapshot_case(variable, token));
+        folder.test(&probe(), &["a.yaml"]).fails(&["the snapshot differs"]).lacks(&["PLANTED-", "PLANTED/"]);
+    }
+}
+
+#[test]
+fn a_snapshot_hides_the_token_of_an_earlier_envelope_and_the_cookie_of_a_stub() {
+    let user = json!({ "System": { "user": { "accessToken": TOKEN } } });
+    let orders = json!({ "attributes": { "kept": TOKEN }, "reply": { "shouldEndSession": false } });
+    let first = json!({ "intent": "Go", "envelope": { "context": user, "probe": orders } });
+    let second = json!({
+        "intent": "Go",
+        "snapshot": true,
+        "http": [{ "url": "*", "headers": { "Set-Cookie": "sid=PLANTED-cookie" } }],
+        "envelope": { "probe": { "do": [{ "http": "https://a.example/" }] } },
+    });
+    let folder = Folder::new(&[("a.yaml", &json!({ "turns": [first, second] }).to_string())]);
+    folder.test(&probe(), &["a.yaml", "--update-snapshots"]).passes(1);
+    assert!(folder.read("a.snap.yaml").contains("kept"));
+    assert_public(&folder, "a.snap.yaml");
+}
+
+#[test]
+fn ordinary_text_is_not_taken_for_a_secret() {
+    let env = json!({
+        "DB_PASSWORD": "password",
+        "MAX_TOKENS": "250000",
+        "TOKEN_TTL": "3600000",
+        "HOCKEY_TEAM": "Boston Bruins",
+        "AUTH_ERROR_MESSAGE": "Please link your account",
+        "AUDIO_KEY": "Media/song.mp3",
+        "PIN": "478400",
+    });
+    let text = "undefined: your password, 250000, 3600000, Boston Bruins, Please link your account, Media/song.mp3";
+    let call = json!({ "url": "https://a.example/", "headers": { "Authorization": "Bearer undefined" } });
+    let actions = json!([{ "http": call }, { "log": text }, { "log": "at 1768478400000 pin=478400" }]);
+    let turn = json!({ "intent": "Go", "says": "other", "http": [{ "url": "*" }], "envelope": { "probe": { "do": actions } } });
+    let folder = Folder::new(&[("a.yaml", &json!({ "given": { "env": env }, "turns": [turn] }).to_string())]);
+    let run = folder.test(&probe(), &["a.yaml"]);
+    run.fails(&[&format!("stdout    {text}"), "stdout    at 1768478400000 pin=<hidden>"]);
+}
+
+#[test]
+fn a_secret_inside_a_variable_of_any_name_is_hidden() {
+    let env = json!({ "CONFIG": r#"{"apiKey": "PLANTED-1", "city": "Oslo"}"#, "DB": "Server=db;Password=PLANTED-2;" });
+    let turn = json!({ "intent": "Go", "envelope": { "probe": { "do": [{ "env": "CONFIG" }, { "env": "DB" }] } } });
+    let folder = Folder::new(&[("a.json", &json!({ "given": { "env": env }, "turns": [turn] }).to_string())]);
+    folder.test(&probe(), &["a.json", "--json", "report"]).passes(1);
+    assert_public(&folder, "report");
+    assert!(["Oslo", "Server=db"].iter().all(|text| folder.read("report").contains(text)));
 }

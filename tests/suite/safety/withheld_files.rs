@@ -89,3 +89,25 @@ fn a_built_node_skill_holds_no_secret_even_if_its_top_level_reads_one() {
     folder.test("out.wasm", &["case.yaml"]).fails(&["read `.env`", "read `google-credentials.json`"]);
     folder.test("skill", &["case.yaml"]).passes(1);
 }
+
+#[test]
+fn cases_settings_backups_and_archives_that_may_hold_a_secret_are_left_out_too() {
+    let folder = project(&[
+        ("skill/lambda_function.py", READER),
+        ("skill/cases/a.yaml", "given:\n  env: { API_KEY: PLANTED }\nturns: [{ request: LaunchRequest }]"),
+        ("skill/staging.json", r#"{"given":{"env":{"API_KEY":"PLANTED"}}}"#),
+        ("skill/test/a.test.yml", "configuration:\n  accessToken: PLANTED"),
+        ("skill/token.json", r#"{"refresh_token": "PLANTED"}"#),
+        ("skill/skill-sandbox.yaml.bak", "PLANTED"),
+        ("skill/credentials.json.old", "PLANTED"),
+        ("skill/production.env~", "PLANTED"),
+        ("skill/PRODUCTION.ENV", "PLANTED"),
+        ("skill/deployment.tar", "PLANTED"),
+        ("skill/large.csv", &format!("{}Atza|PLANTED", " ".repeat(2 << 20))),
+        ("skill/words.yaml", "accessTokenUrl: public\naccess_token:\n  env: given"),
+    ]);
+    folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
+    assert!(!holds_planted(&folder, "out.wasm"));
+    write_case(&folder, "words.yaml", "{ $contains: public }");
+    folder.test("out.wasm", &["case.yaml"]).passes(1);
+}

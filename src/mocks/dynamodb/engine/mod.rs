@@ -136,16 +136,16 @@ impl Engine {
     pub fn create(&mut self, table: &str, spec: &TableSpec) -> std::result::Result<(), String> {
         let created = self.dispatch("CreateTable", &spec.creation(table).to_string()).map_err(|e| e.to_string())?;
         self.remember(&created["TableDescription"]);
-        spec.items.iter().try_for_each(|item| self.store(table, item))
+        spec.seeds().try_for_each(|(item, long)| self.store(table, item, long))
     }
 
     pub fn put(&mut self, table: &str, plain: &Value) -> std::result::Result<(), String> {
-        self.store(table, plain)?;
+        self.store(table, plain, &Value::Null)?;
         self.take_written().map(drop).map_err(|error| describe_failure(&error))
     }
 
     pub fn get(&self, table: &str, plain_key: &Value) -> Option<Item> {
-        let key = self.to_item(table, plain_key).ok()?;
+        let key = self.to_item(table, plain_key, &Value::Null).ok()?;
         let request = actions::get_item::GetItemRequest { table_name: table.into(), key, ..Default::default() };
         finish(actions::get_item::execute(&self.storage, request)).ok()?.item
     }
@@ -159,12 +159,12 @@ impl Engine {
         rows.map(|row| serde_json::from_str(&row.ok()?).ok()).collect()
     }
 
-    fn to_item(&self, table: &str, plain: &Value) -> std::result::Result<Item, String> {
-        plain::to_item(plain, self.tables.get(table).map_or(&[], |table| &table.key_kinds))
+    fn to_item(&self, table: &str, plain: &Value, long: &Value) -> std::result::Result<Item, String> {
+        plain::to_item(plain, long, self.tables.get(table).map_or(&[], |table| &table.key_kinds))
     }
 
-    fn store(&self, table: &str, plain: &Value) -> std::result::Result<(), String> {
-        let item = self.to_item(table, plain)?;
+    fn store(&self, table: &str, plain: &Value, long: &Value) -> std::result::Result<(), String> {
+        let item = self.to_item(table, plain, long)?;
         let request = actions::put_item::PutItemRequest { table_name: table.into(), item, ..Default::default() };
         finish(actions::put_item::execute(&self.storage, request)).map(drop).map_err(|error| describe_failure(&error))
     }

@@ -40,20 +40,13 @@ impl Engine {
         let mut engine = spare.map_or_else(|| Self::empty(clock), Ok).map_err(cannot_start)?;
 
         let earlier = engine.beginning.declared.clone();
-        let only_in = |these: &Arc<Tables>, those: &Tables| -> Vec<String> {
-            let is_new =
-                |(name, spec): &(&String, &TableSpec)| !those.get(*name).is_some_and(|other| other.is_same(spec));
-            these.iter().filter(is_new).map(|(name, _)| name.clone()).collect()
-        };
         let (unwanted, missing) = (only_in(&earlier, declared), only_in(declared, &earlier));
-        for table in &unwanted {
+        for &(table, _) in &unwanted {
             engine.dispatch("DeleteTable", &json!({ "TableName": table }).to_string()).map_err(cannot_start)?;
             engine.tables.remove(table);
         }
-        for table in &missing {
-            engine
-                .create(table, &declared[table])
-                .map_err(|reason| format!("cannot set up table `{table}`: {reason}"))?;
+        for &(table, spec) in &missing {
+            engine.create(table, spec).map_err(|reason| format!("cannot set up table `{table}`: {reason}"))?;
         }
         if !unwanted.is_empty() || !missing.is_empty() {
             engine.watch_tables().map_err(cannot_start)?;
@@ -104,6 +97,10 @@ impl Engine {
             beginning,
         }
     }
+}
+
+fn only_in<'a>(these: &'a Tables, those: &Tables) -> Vec<(&'a String, &'a TableSpec)> {
+    these.iter().filter(|(name, spec)| !those.get(name).is_some_and(|other| other.is_same(spec))).collect()
 }
 
 fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
