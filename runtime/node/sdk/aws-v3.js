@@ -42,6 +42,8 @@ const PLAIN_MEMBERS = new Set([
   "TableName",
   "UpdateExpression",
 ]);
+/** Places in the lists that describe an operation and a structure. */
+const SCHEMA = { input: 4, output: 5, members: 4 };
 const BINARY = /"BS?":/;
 /** A new connection takes a look-up and a handshake too, and a client's first call also looks for the SDK's settings. */
 const TURNS_TO_SEND = { first: 4, newConnection: 3, keptConnection: 1 };
@@ -136,6 +138,21 @@ function takeConnection(client) {
 }
 
 /**
+ * The SDK puts members in the order of its schema, and releases that have none sort them.
+ * @param {Record<string, unknown>} members @param {any} command @param {number} part
+ */
+function inSdkOrder(members, command, part) {
+  const schema = command.clientCommand.schema?.[part];
+  const names = schema
+    ? (typeof schema === "function" ? schema() : schema)[SCHEMA.members]
+    : Object.keys(members).sort();
+  /** @type {Record<string, unknown>} */
+  const ordered = {};
+  for (const name of names) if (name in members) ordered[name] = members[name];
+  return ordered;
+}
+
+/**
  * Gives the document client a short cut, which keeps the SDK's marshalling and leaves out its middleware.
  * Anything unusual goes the long way.
  * @param {any} module
@@ -161,13 +178,14 @@ export function shortenDocumentClient({ exports }) {
       if (!Object.entries(command.input).every(([name, value]) => PLAIN_MEMBERS.has(name) && value !== null))
         return false;
       const options = { convertTopLevelContainer: true, ...translateConfig?.marshallOptions };
-      body = JSON.stringify(marshallInput(command.input, command.inputKeyNodes, options));
+      const input = marshallInput(command.input, command.inputKeyNodes, options);
+      body = JSON.stringify(inSdkOrder(input, command, SCHEMA.input));
     } catch {
       return false;
     }
     const done = (/** @type {string} */ text) => {
       client.idleConnections = (client.idleConnections ?? 0) + 1;
-      const output = { $metadata: { ...METADATA }, ...JSON.parse(text) };
+      const output = { $metadata: { ...METADATA }, ...inSdkOrder(JSON.parse(text), command, SCHEMA.output) };
       const options = { convertWithoutMapWrapper: true, ...translateConfig?.unmarshallOptions };
       try {
         resolve(unmarshallOutput(output, command.outputKeyNodes, options));

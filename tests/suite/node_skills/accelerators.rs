@@ -66,7 +66,7 @@ fn version_2_takes_its_short_cut_only_for_a_plain_client() {
     let rows = [
         ("JSON.stringify(await put({})) + crypto.randomUUID() + Math.random()", "", STORED),
         ("AWS.config.region", "AWS_REGION: eu-west-1", "says: eu-west-1"),
-        ("put({ credentials: { getPromise() {}, get: (done) => done(new Error('mine')) } })", "", "fails: mine"),
+        ("put({ credentials: { getPromise() {}, get: (done) => done(new Error()) } })", "", "fails: CredentialsError"),
         ("Promise.allSettled([new AWS.DynamoDB().listTables().promise(), put({}), console.log('sent')])", "", STORED),
         ("Promise.allSettled([put({}), new AWS.DynamoDB().listTables().promise()])", "", STORED),
         ("(AWS.events.on('build', () => { throw new Error('heard'); }), put({}))", "", "fails: heard"),
@@ -97,7 +97,10 @@ fn a_short_cut_takes_as_many_turns_as_the_long_way() {
     let ticks = "(async () => { for (const n of [1, 2, 3, 4, 5, 6]) console.log(n, await require('fs/promises').access('.')); })()";
     let racing = format!("Promise.all([put({{}}).then(() => console.log('stored')), {ticks}])");
     let forgetting = "(put({}), await require('fs/promises').stat('.'), 'saved')";
-    for sdk in [V2, V3] {
+    let made_early = "const { DynamoDBDocumentClient, PutCommand } = require('@aws-sdk/lib-dynamodb');\n\
+        const client = DynamoDBDocumentClient.from(new (require('@aws-sdk/client-dynamodb').DynamoDBClient)());\n\
+        const put = () => client.send(new PutCommand(ITEM));";
+    for sdk in [V2, made_early] {
         test(sdk, &[(&racing, "", STORED)]).passes(1);
         test(sdk, &[(forgetting, "", "says: saved")]).fails(&["DynamoDB PutItem was still pending"]);
     }
@@ -109,15 +112,13 @@ fn a_short_cut_takes_as_many_turns_as_the_long_way() {
 #[cfg(unix)]
 #[test]
 fn a_request_of_version_2_can_be_listened_to_and_aborted() {
-    let sending = |then: &str| {
-        format!(
-            "new Promise((done) => new AWS.DynamoDB.DocumentClient().put(ITEM, (error) => error && done(error.code)).{then})"
-        )
-    };
-    let (listening, aborting) = (sending("on('success', () => done('heard'))"), sending("abort()"));
+    let sending = "new AWS.DynamoDB.DocumentClient().put(ITEM, () => {})";
+    let listening = format!("new Promise((done) => {sending}.on('success', () => done('heard')))");
+    let scanning = "(await new AWS.DynamoDB.DocumentClient().scan({ TableName: 'Things' }).promise()).Count";
+    let aborting = format!("({sending}.abort(), {scanning})");
     let rows = [
         (&*listening, "", "says: heard"),
-        (&aborting, "", "says: RequestAbortedError"),
+        (&aborting, "", "says: '0'"),
         ("(await put({})).$response.requestId", "", "says: SKILLSANDBOX0000"),
     ];
     test(V2, &rows).passes(rows.len());
