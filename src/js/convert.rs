@@ -7,6 +7,7 @@ use oxc::allocator::Allocator;
 use oxc::ast::ast::{Statement, TSModuleReference};
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 
+use super::types::{self, Neighbours, NoNeighbours};
 use super::{CompilerSettings, SourceMap, SyntaxFault, commonjs, decorators, nesting, outline, parse, typescript};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +25,18 @@ pub struct Converted {
     pub map: SourceMap,
 }
 
+/// Converts a file that has no others to take types from.
 pub fn convert(path: &Path, text: &str, output: Output, settings: &CompilerSettings) -> Result<Converted, SyntaxFault> {
+    convert_among(&NoNeighbours, path, text, output, settings)
+}
+
+pub fn convert_among(
+    neighbours: &dyn Neighbours,
+    path: &Path,
+    text: &str,
+    output: Output,
+    settings: &CompilerSettings,
+) -> Result<Converted, SyntaxFault> {
     nesting::with_stack_for(text, || {
         let allocator = Allocator::default();
         let source_type = parse::source_type(path).with_module(output == Output::Module);
@@ -34,6 +46,9 @@ pub fn convert(path: &Path, text: &str, output: Output, settings: &CompilerSetti
             || program.body.iter().any(is_typescript_module_syntax)
             || (source_type.is_typescript() && settings.is_always_strict);
 
+        if source_type.is_typescript() {
+            types::apply(&allocator, &mut program, path, settings, neighbours)?;
+        }
         let mut decorated = HashSet::new();
         if !settings.has_legacy_decorators {
             decorated = decorators::lower_members(&allocator, &mut program)?;

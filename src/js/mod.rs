@@ -1,9 +1,11 @@
 //! Parses, resolves and converts JavaScript and TypeScript. Nothing here runs them.
 
+mod assertions;
 mod commonjs;
 mod convert;
 mod decorators;
 mod manifest;
+mod namespaces;
 mod nesting;
 mod outline;
 mod parse;
@@ -12,10 +14,12 @@ mod settings;
 mod snippet;
 mod source_map;
 mod type_exports;
+mod types;
 mod typescript;
 mod unresolved;
 
-pub use convert::{Converted, Output, convert};
+pub use assertions::respell_import_assertions;
+pub use convert::{Converted, Output, convert, convert_among};
 pub use manifest::PackageType;
 pub use outline::{Outline, outline};
 pub use parse::{SyntaxFault, inspect};
@@ -23,6 +27,7 @@ pub use resolve::{Resolver, Rules, is_path, split_package};
 pub use settings::CompilerSettings;
 pub use source_map::SourceMap;
 pub use type_exports::mark_reexported_types;
+pub use types::{Declarations, Neighbours};
 pub use unresolved::Unresolved;
 
 #[cfg(test)]

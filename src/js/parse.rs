@@ -42,6 +42,10 @@ pub fn inspect<T: Send>(
 
 /// The language follows from the extension. Unless that also says so, the syntax tells whether the file is a module.
 pub fn source_type(path: &Path) -> SourceType {
+    let is_declarations = |source_type: &SourceType| source_type.is_typescript_definition();
+    if let Some(declarations) = SourceType::from_path(path).ok().filter(is_declarations) {
+        return declarations;
+    }
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("mjs") => SourceType::mjs(),
         Some("cjs") => SourceType::cjs(),

@@ -31,6 +31,8 @@ pub struct Resolver<F: FileSystem> {
     fallback_folders: Vec<PathBuf>,
     /// Completes a path with Node's extensions, a folder's `main` or its index.
     paths: Step<F>,
+    /// Finds TypeScript sources and declaration files only.
+    types: Step<F>,
     require: Condition<F>,
     import: Condition<F>,
 }
@@ -63,6 +65,7 @@ impl<F: FileSystem + 'static> Resolver<F> {
             fallback_folders: fallback_folders.into_iter().map(PathBuf::from).collect(),
             require: Condition::new("require", &paths),
             import: Condition::new("import", &paths),
+            types: paths.clone_with_options(options_for_types(paths.options())),
             paths,
         }
     }
@@ -76,6 +79,19 @@ impl<F: FileSystem + 'static> Resolver<F> {
             Rules::CompiledRequire => self.resolve_compiled(specifier, folder, &self.require, &self.import),
             Rules::CompiledImport => self.resolve_compiled(specifier, folder, &self.import, &self.require),
         }
+    }
+
+    /// The file that declares the types of what `specifier` means.
+    pub fn resolve_types(&self, specifier: &str, folder: &Path) -> Option<PathBuf> {
+        let find = |specifier: &str| {
+            let file = take_step(&self.types, folder, specifier, specifier).ok()?;
+            super::parse::source_type(&file).is_typescript().then_some(file)
+        };
+        if is_path(specifier) {
+            return find(specifier);
+        }
+        let flattened = specifier.strip_prefix('@').map(|scoped| scoped.replacen('/', "__", 1));
+        find(specifier).or_else(|| find(&format!("@types/{}", flattened.as_deref().unwrap_or(specifier))))
     }
 
     /// The `type` in the `package.json` that governs `file`.
@@ -223,6 +239,20 @@ impl<F: FileSystem + 'static> Condition<F> {
             imports: paths.clone_with_options(imports),
             compiler: paths.clone_with_options(compiler),
         }
+    }
+}
+
+fn options_for_types(common: &ResolveOptions) -> ResolveOptions {
+    ResolveOptions {
+        condition_names: strings(&["types", "node", "require", "import"]),
+        extensions: strings(&[".ts", ".tsx", ".d.ts"]),
+        extension_alias: vec![
+            (".js".to_owned(), strings(&[".ts", ".tsx", ".d.ts"])),
+            (".mjs".to_owned(), strings(&[".mts", ".d.mts"])),
+            (".cjs".to_owned(), strings(&[".cts", ".d.cts"])),
+        ],
+        main_fields: strings(&["types", "typings", "main"]),
+        ..common.clone()
     }
 }
 

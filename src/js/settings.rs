@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 /// Below ES2022, TypeScript assigns class fields instead of defining them.
 const TARGETS_WITHOUT_FIELDS: [&str; 10] =
     ["es3", "es5", "es6", "es2015", "es2016", "es2017", "es2018", "es2019", "es2020", "es2021"];
+/// With no `target`, tsc takes ES5, unless `module` is one of these.
+const MODULES_WITH_FIELDS: [&str; 4] = ["node16", "node18", "node20", "nodenext"];
 
 /// The default is that of a project with no `tsconfig.json`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -17,8 +19,12 @@ pub struct CompilerSettings {
     pub(super) has_legacy_decorators: bool,
     pub(super) is_always_strict: bool,
     /// Whether `import * as x` is the module itself, even a function, as without tsc's `esModuleInterop`.
-    pub keeps_namespaces: bool,
-    assigns_class_fields: bool,
+    pub(super) keeps_namespaces: bool,
+    pub(super) emits_metadata: bool,
+    pub(super) has_strict_nulls: bool,
+    /// `useDefineForClassFields`, or else what `target` implies. `None` if there is neither.
+    defines_class_fields: Option<bool>,
+    assigns_class_fields_by_default: bool,
     keeps_unused_imports: bool,
     has_automatic_jsx: bool,
     jsx_factory: Option<String>,
@@ -51,14 +57,25 @@ impl CompilerSettings {
         Ok((Self { keeps_namespaces, ..Self::from_options(&config.compiler_options) }, files))
     }
 
+    /// Leaves out what tsc does and esbuild does not.
+    pub fn follow_esbuild(&mut self) {
+        self.keeps_namespaces = false;
+        self.emits_metadata = false;
+        self.assigns_class_fields_by_default = false;
+    }
+
     fn from_options(options: &CompilerOptions) -> Self {
-        let target = options.target.as_deref().unwrap_or_default().to_ascii_lowercase();
-        let target_has_fields = !TARGETS_WITHOUT_FIELDS.contains(&target.as_str());
+        let target = options.target.as_deref().map(str::to_ascii_lowercase);
+        let target_has_fields = target.map(|target| !TARGETS_WITHOUT_FIELDS.contains(&target.as_str()));
+        let module = options.module.as_deref().unwrap_or_default().to_ascii_lowercase();
         Self {
             has_legacy_decorators: options.experimental_decorators == Some(true),
             is_always_strict: options.strict == Some(true),
             keeps_namespaces: false,
-            assigns_class_fields: !options.use_define_for_class_fields.unwrap_or(target_has_fields),
+            emits_metadata: options.emit_decorator_metadata == Some(true),
+            has_strict_nulls: options.strict_null_checks.or(options.strict) == Some(true),
+            defines_class_fields: options.use_define_for_class_fields.or(target_has_fields),
+            assigns_class_fields_by_default: !MODULES_WITH_FIELDS.contains(&module.as_str()),
             keeps_unused_imports: options.verbatim_module_syntax == Some(true)
                 || options.preserve_value_imports == Some(true)
                 || matches!(options.imports_not_used_as_values.as_deref(), Some("preserve" | "error")),
@@ -69,13 +86,17 @@ impl CompilerSettings {
         }
     }
 
+    pub(super) fn assigns_class_fields(&self) -> bool {
+        self.defines_class_fields.map_or(self.assigns_class_fields_by_default, |defines| !defines)
+    }
+
     pub(super) fn transform_options(&self) -> TransformOptions {
         let mut options = TransformOptions { jsx: JsxOptions::disable(), ..TransformOptions::default() };
         options.helper_loader.mode = HelperLoaderMode::External;
         options.env.es2026.explicit_resource_management = true;
         options.decorator.legacy = self.has_legacy_decorators;
-        options.assumptions.set_public_class_fields = self.assigns_class_fields;
-        options.typescript.remove_class_fields_without_initializer = self.assigns_class_fields;
+        options.assumptions.set_public_class_fields = self.assigns_class_fields();
+        options.typescript.remove_class_fields_without_initializer = self.assigns_class_fields();
         options.typescript.only_remove_type_imports = self.keeps_unused_imports;
         options.jsx.jsx_plugin = true;
         if self.has_automatic_jsx {

@@ -30,6 +30,18 @@ pub fn filled<'a>(allocator: &'a Allocator, code: &str, place: Span, values: Vec
     expression
 }
 
+/// The same for a statement.
+pub fn filled_statement<'a>(
+    allocator: &'a Allocator,
+    code: &str,
+    place: Span,
+    values: Vec<Expression<'a>>,
+) -> Statement<'a> {
+    let mut statement = statement(allocator, code, place);
+    HoleFiller(values.into_iter()).visit_statement(&mut statement);
+    statement
+}
+
 /// Members of a class, with one of `values` in each [`HOLE`].
 pub fn class_elements<'a>(
     allocator: &'a Allocator,

@@ -100,7 +100,10 @@ impl Exports {
         let scoping = SemanticBuilder::new().build(program).semantic.into_scoping();
         let is_value = |name: &str| {
             let flags = scoping.get_root_binding(name.into()).map(|symbol| scoping.symbol_flags(symbol));
-            flags.is_none_or(|flags| flags.intersects(SymbolFlags::Value | SymbolFlags::Import))
+            flags.is_none_or(|flags| {
+                let is_inlined = flags.contains(SymbolFlags::ConstEnum | SymbolFlags::Ambient);
+                flags.intersects(SymbolFlags::Value | SymbolFlags::Import) && !is_inlined
+            })
         };
         let imports = imported_values(program);
         let mut exports = Self::default();

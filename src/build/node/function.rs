@@ -47,7 +47,9 @@ pub fn describe(project: &Project, entry: String, mut compiler: CompilerSettings
     let manifest = manifest(&project.root)?;
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
     // With webpack or Rollup, tsc itself compiles the TypeScript.
-    compiler.keeps_namespaces &= !tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup");
+    if tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup") {
+        compiler.follow_esbuild();
+    }
     Ok(Description {
         entry,
         handler_name: project.export.clone(),

@@ -11,12 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use super::tree::{self, Mounts, Tree};
 use crate::host::files::Files;
-use crate::js::{self, CompilerSettings, Converted, Output, PackageType, Resolver, Rules, SyntaxFault, Unresolved};
+use crate::js::{
+    self, CompilerSettings, Converted, Declarations, Neighbours, Output, PackageType, Resolver, Rules, SyntaxFault,
+    Unresolved,
+};
 
 /// The name of a [`Description`] in the skill's archive.
 pub const DESCRIPTION: &str = "node-skill.json";
 /// Only the Node.js runtime's archive has it.
 const RUNTIME_MARK: &str = "runtime:facts.json";
+/// This version of Node dropped `import … assert { … }`.
+const FIRST_WITHOUT_ASSERTIONS: u32 = 22;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Description {
@@ -60,6 +65,7 @@ pub struct Function {
     resolved: Memo<(String, String, Rules), Result<String, Unresolved>>,
     formats: Memo<String, Format>,
     converted: Memo<String, Result<Option<Arc<Converted>>, SyntaxFault>>,
+    declarations: Memo<String, Arc<Declarations>>,
     /// What instances have compiled, by the runtime's names for it.
     code: Memo<String, Bytes>,
     files: Arc<Files>,
@@ -81,8 +87,8 @@ impl Function {
     pub fn new(description: Description, files: Arc<Files>, mounts: Mounts) -> Self {
         let tree = Tree::new(files.clone(), mounts, description.links.clone());
         let resolver = Resolver::new(tree.clone(), description.fallback_folders.clone());
-        let (resolved, formats, converted, code) = Default::default();
-        Self { description, tree, resolver, resolved, formats, converted, code, files }
+        let (resolved, formats, converted, declarations, code) = Default::default();
+        Self { description, tree, resolver, resolved, formats, converted, declarations, code, files }
     }
 
     pub fn resolve(&self, specifier: &str, folder: &str, rules: Rules) -> Result<String, Unresolved> {
@@ -108,6 +114,16 @@ impl Function {
         String::from_utf8_lossy(&content).trim_start_matches('\u{feff}').to_owned()
     }
 
+    /// The text of a file that no compiler converts.
+    pub fn runnable_text(&self, path: &str) -> String {
+        let has_assertions = self.description.runtime.is_none_or(|version| version < FIRST_WITHOUT_ASSERTIONS);
+        if has_assertions && self.format(path) != Format::Json {
+            js::respell_import_assertions(Path::new(path), self.text(path))
+        } else {
+            self.text(path)
+        }
+    }
+
     /// What a compiler makes of it. `None` for a file that runs as it is.
     pub fn converted(&self, path: &str) -> Result<Option<Arc<Converted>>, SyntaxFault> {
         let output = match self.format(path) {
@@ -116,7 +132,7 @@ impl Function {
             _ => return Ok(None),
         };
         self.converted.get(path.to_owned(), || {
-            let mut text = self.text(path);
+            let mut text = js::respell_import_assertions(Path::new(path), self.text(path));
             if output == Output::Module {
                 let resolve = |specifier: &str, importer: &str| {
                     let (folder, _) = importer.rsplit_once('/')?;
@@ -124,7 +140,7 @@ impl Function {
                 };
                 text = js::mark_reexported_types(path, text, &resolve, &|file| self.text(file));
             }
-            let converted = js::convert(Path::new(path), &text, output, &self.description.compiler)?;
+            let converted = js::convert_among(self, Path::new(path), &text, output, &self.description.compiler)?;
             Ok(Some(Arc::new(converted)))
         })
     }
@@ -176,6 +192,13 @@ impl Function {
             Some(PackageType::CommonJs) => Format::CommonJs,
             None => Format::Undecided,
         }
+    }
+}
+
+impl Neighbours for Function {
+    fn declarations(&self, specifier: &str, importer: &Path) -> Option<Arc<Declarations>> {
+        let file = tree::from_resolver(&self.resolver.resolve_types(specifier, importer.parent()?)?);
+        Some(self.declarations.get(file.clone(), || Arc::new(Declarations::read(Path::new(&file), &self.text(&file)))))
     }
 }
 

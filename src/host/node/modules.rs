@@ -30,7 +30,7 @@ pub fn call(state: &mut State, name: &str, arguments: &Arguments) -> Answer {
             refuse_withheld(state, path)?;
             match function.converted(path) {
                 Ok(Some(converted)) => one(converted.code.as_str()),
-                Ok(None) => one(function.text(path)),
+                Ok(None) => one(function.runnable_text(path)),
                 Err(SyntaxFault { line, column, message }) => Ok(vec![message.into(), line.into(), column.into()]),
             }
         }

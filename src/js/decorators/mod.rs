@@ -19,6 +19,7 @@
 //! the decorators return, so they move to an outer class, whose private names the inner one can see.
 
 mod classes;
+mod legacy;
 mod members;
 
 use oxc::allocator::Allocator;
@@ -27,6 +28,7 @@ use oxc::ast_visit::Visit;
 use oxc::span::{GetSpan, Span};
 
 pub use self::classes::lower_classes;
+pub use self::legacy::arrange_static_members;
 pub use self::members::lower_members;
 use super::SyntaxFault;
 use super::snippet::{self, HOLE};

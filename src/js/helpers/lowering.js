@@ -3,16 +3,27 @@
 const babelHelpers = {
   /**
    * Decorates a class if there is no `key`. `descriptor` is `null` for a method, and `undefined` for a field.
-   * @param {Function[]} decorators @param {any} target @param {PropertyKey} [key] @param {any} [descriptor]
+   * @param {any[]} decorators @param {any} target @param {PropertyKey} [key] @param {any} [descriptor]
    */
   decorate(decorators, target, key, descriptor) {
     const { Object } = globalThis;
-    const innermostFirst = decorators.filter((decorator) => decorator).reverse();
+    // Metadata is there before any other decorator runs, but oxc lists those of parameters after it.
+    const written = decorators.filter((decorator) => decorator && !decorator.isSandboxMetadata);
+    const innermostFirst = [...written, ...decorators.filter((decorator) => decorator?.isSandboxMetadata)].reverse();
     if (key === undefined) return innermostFirst.reduce((result, decorator) => decorator(result) || result, target);
     let result = descriptor === null ? Object.getOwnPropertyDescriptor(target, key) : descriptor;
     for (const decorator of innermostFirst) result = decorator(target, key, result) || result;
     if (result) Object.defineProperty(target, key, result);
     return result;
+  },
+
+  /** It takes a library such as reflect-metadata to keep it. @param {string} name @param {unknown} value */
+  metadata(name, value) {
+    const Reflect = /** @type {any} */ (globalThis.Reflect);
+    if (typeof Reflect.metadata !== 'function') return undefined;
+    const decorator = Reflect.metadata(name, value);
+    const marked = (/** @type {unknown[]} */ ...values) => decorator?.(...values);
+    return globalThis.Object.assign(marked, { isSandboxMetadata: true });
   },
 
   /** @param {number} index @param {Function} decorator */

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{launching, speaking, test_both_ways};
-use crate::support::{Folder, Run, pinned_node, repo};
+use super::{declaring, launching, speaking, test_both_ways};
+use crate::support::{Folder, Run, node_release, pinned_node, repo};
 
 const MODULE_TYPE: (&str, &str) = ("package.json", r#"{ "type": "module" }"#);
 
@@ -15,6 +15,161 @@ fn test(folder: &Folder) -> Run {
 
 fn index(top_level: &str, expression: &str) -> String {
     format!("{top_level}\nexport const handler = {};", speaking(expression))
+}
+
+fn fixture(name: &str) -> String {
+    fs::read_to_string(repo(&format!("tests/skills/node/typescript/{name}"))).unwrap()
+}
+
+/// A skill that answers with the `log` of its `facts.ts`.
+fn logging(files: &[(&str, &str)], options: &Value) -> Folder {
+    let index = "import { log } from './facts.js';\n\
+        export const handler = async () => ({ version: '1.0', sessionAttributes: { log }, response: {} });";
+    let folder = launching(files, "");
+    folder.write("skill/index.ts", index);
+    folder.write("skill/tsconfig.json", json!({ "compilerOptions": options }).to_string());
+    folder
+}
+
+fn expect_log(folder: &Folder, log: &Value) {
+    let response = json!({ "sessionAttributes": { "$equals": { "log": log } } });
+    folder.write("cases.yaml", json!({ "turns": [{ "request": "LaunchRequest", "response": response }] }).to_string());
+}
+
+/// Holds the skill to what tsc's output logs on Node, as CommonJS and as an ES module. Returns that log.
+fn logs_as_after_tsc(folder: &Folder) -> Value {
+    let mut native = pinned_node("tests/skills/node/typescript/native.cjs");
+    let log = serde_json::from_str(&Run::of(native.arg(folder.path("skill"))).exits(0, &[]).stdout).unwrap();
+    expect_log(folder, &log);
+    for package_type in ["module", "commonjs"] {
+        folder.write("skill/package.json", json!({ "type": package_type }).to_string());
+        test(folder).passes(1);
+    }
+    log
+}
+
+fn use_esbuild(folder: &Folder) {
+    folder.write("skill/package.json", r#"{ "devDependencies": { "esbuild": "*" } }"#);
+}
+
+#[test]
+fn the_blocks_of_a_namespace_share_its_exports() {
+    let options = json!({ "module": "commonjs", "target": "es2022" });
+    let log = logs_as_after_tsc(&logging(&[("facts.ts", &fixture("namespaces.ts"))], &options));
+    assert!(log.as_array().unwrap().len() > 20, "{log}");
+}
+
+#[test]
+fn decorator_metadata_is_that_of_tsc() {
+    let client = "export declare class Client {} export interface Settings {} export type Token = string;";
+    let files = [
+        ("facts.ts", &*fixture("metadata.ts")),
+        ("kinds.ts", &fixture("kinds.ts")),
+        ("barrel.ts", "export * from './kinds'; export type { Hidden as OnlyType } from './kinds';"),
+    ];
+    for (is_strict, target) in [(true, "es2020"), (false, "es2022")] {
+        let options = json!({
+            "module": "commonjs", "target": target, "strict": is_strict,
+            "experimentalDecorators": true, "emitDecoratorMetadata": true,
+        });
+        let folder = logging(&files, &options);
+        folder.write("node_modules/client/package.json", r#"{ "types": "types/index.d.ts" }"#);
+        folder.write("node_modules/client/index.js", "exports.Client = class Client {};");
+        folder.write("node_modules/client/types/index.d.ts", "export * from './client';");
+        folder.write("node_modules/client/types/client.d.ts", client);
+        let mut log = logs_as_after_tsc(&folder);
+        assert!(log.to_string().contains("packaged design:paramtypes Client,Object,String"), "{log}");
+        folder.run(&["build", "skill"]).exits(0, &[]);
+        test_both_ways(&folder, "skill.wasm").passes(1);
+
+        log.as_array_mut().unwrap().retain(|line| !line.to_string().contains("design:"));
+        expect_log(&folder, &log);
+        use_esbuild(&folder);
+        test(&folder).passes(1);
+    }
+}
+
+#[test]
+fn what_takes_a_type_checker_is_refused_by_name() {
+    let options = json!({ "experimentalDecorators": true, "emitDecoratorMetadata": true });
+    let rows = [
+        ("type Key = keyof Date;\nclass A { @mark key: Key }", "not supported for the type `Key`"),
+        ("import { Gone } from 'gone';\nclass A { @mark key: Gone }", "not supported for the type `Gone`"),
+        ("type A = B; type B = A;\nclass C { @mark key: A }", "not supported for the type `A`"),
+        ("const one = 1; declare const enum E { A = one }\nexport const log = E.A;", "`E.A` is not supported"),
+    ];
+    for (facts, message) in rows {
+        test(&logging(&[("facts.ts", facts)], &options)).exits(3, &["facts.ts:2:", "SyntaxError", message]);
+    }
+}
+
+#[test]
+fn an_ambient_const_enum_has_its_values() {
+    let facts = "import { Far, Real } from './barrel'; import * as barrel from './barrel';\n\
+        import { Typed, Space } from './typed';\n\
+        export const log = [Near.A, Near['B'] * -2, Near.C.toFixed(1), Far.X, barrel.Far.X, \
+        Real.B, Typed.S, Space.In.Y];\n\
+        declare const enum Near { A, B = -2, C = 1 << 3 }\n\
+        log.push(((Near) => Near.A)({ A: 'shadowed' }));";
+    let files = [
+        ("facts.ts", facts),
+        ("barrel.ts", "export { Far, Real } from './far';"),
+        ("far.ts", "export declare const enum Far { X = 5 } export const enum Real { A = 1, B }"),
+        ("typed.d.ts", "export const enum Typed { S = 's' } export namespace Space { const enum In { X, Y } }"),
+    ];
+    let log = logs_as_after_tsc(&logging(&files, &json!({ "module": "commonjs", "target": "es2020" })));
+    assert_eq!(log, json!([0, 4, "8.0", 5, 5, 2, "s", 1, "shadowed"]));
+}
+
+#[test]
+fn with_no_target_the_module_kind_decides_on_class_fields() {
+    let facts = "class A { name = 'a' } class B extends A { name!: string } export const log = String(new B().name);";
+    let files = [("facts.ts", facts)];
+    assert_eq!(logs_as_after_tsc(&logging(&files, &json!({ "module": "NodeNext" }))), "undefined");
+    let folder = logging(&files, &json!({}));
+    assert_eq!(logs_as_after_tsc(&folder), "a");
+    use_esbuild(&folder);
+    expect_log(&folder, &json!("undefined"));
+    test(&folder).passes(1);
+}
+
+#[test]
+fn import_assertions_work_before_node_22() {
+    let top_level = "import a from './d.json' assert { type: 'json' }; import { b } from 'packaged';\n\
+        const c = await import('./d.json', { 'assert': { type: 'json' } });\n\
+        const text = [a.word, b.word, c.default.word, 'assert {'].join(' ');";
+    let files = [
+        ("index.mjs", &*index(top_level, "text")),
+        ("d.json", r#"{ "word": "own" }"#),
+        ("node_modules/packaged/package.json", r#"{ "main": "index.mjs" }"#),
+        ("node_modules/packaged/index.mjs", "export { default as b } from './d.json'assert{ type: 'json' };"),
+        ("node_modules/packaged/d.json", r#"{ "word": "packaged" }"#),
+    ];
+    let folder = launching(&files, "says: 'own packaged own assert {'");
+    test(&folder).passes(1);
+    let native = |major| Run::of(&mut node_release(major, folder.path("skill/index.mjs").to_str().unwrap()));
+    native(20).exits(0, &[]);
+    folder.write("skill/ask-resources.json", declaring("nodejs20.x"));
+    test(&folder).passes(1);
+    native(22).exits(1, &["SyntaxError"]);
+    folder.write("skill/ask-resources.json", declaring("nodejs22.x"));
+    test(&folder).exits(3, &["index.mjs:1:", "SyntaxError"]);
+}
+
+#[test]
+fn an_import_assertion_works_in_typescript_and_moves_nothing() {
+    let import = "import d from './d.json' assert { type: 'json' };";
+    let data = ("d.json", r#"{ "word": "hi" }"#);
+    for manifest in [("package.json", "{}"), MODULE_TYPE] {
+        let runtime = ("ask-resources.json", &*declaring("nodejs22.x"));
+        test(&launching(&[manifest, runtime, data, ("index.ts", &index(import, "d.word"))], "says: hi")).passes(1);
+    }
+    let place = |import: &str| {
+        let source = format!("{import} export const handler = async () => {{ throw new Error(d.word); }};");
+        let printed = test(&launching(&[data, ("index.mjs", &source)], "says: hi")).fails(&[]).printed();
+        printed.split("index.mjs:1:").nth(1).unwrap().chars().take_while(char::is_ascii_digit).collect::<String>()
+    };
+    assert_eq!(place(import), place(&import.replace("assert", "  with")));
 }
 
 #[test]
@@ -58,7 +213,7 @@ fn an_error_in_a_decorated_class_has_its_line() {
 fn an_edit_to_any_extended_tsconfig_rebuilds() {
     let assigning = r#"{ "compilerOptions": { "useDefineForClassFields": false } }"#;
     let index = index("class Quiz { bare?: number; set = 1 }", "Object.keys(new Quiz()).join(' ')");
-    let own = r#"{ "extends": ["../config/shared", "../config/later"] }"#;
+    let own = r#"{ "extends": ["../config/shared", "../config/later"], "compilerOptions": { "target": "es2022" } }"#;
     let folder = launching(&[("index.ts", &index), ("tsconfig.json", own)], "says: bare set");
     folder.write("config/shared.json", r#"{ "extends": "@team/config/node.json" }"#);
     folder.write("node_modules/@team/config/node.json", "{}");
