@@ -18,8 +18,10 @@ const MODULES_WITH_FIELDS: [&str; 4] = ["node16", "node18", "node20", "nodenext"
 pub struct CompilerSettings {
     pub(super) has_legacy_decorators: bool,
     pub(super) is_always_strict: bool,
-    /// Whether `import * as x` is the module itself, even a function, as without tsc's `esModuleInterop`.
-    pub(super) keeps_namespaces: bool,
+    /// As without tsc's `esModuleInterop`: `import * as x` is the module itself, and `import x` is its `default`.
+    pub(super) lacks_interop: bool,
+    /// Whether imports run before all other statements, if `module` says. tsc's CommonJS leaves them where they stand.
+    pub(super) hoists_imports: Option<bool>,
     pub(super) emits_metadata: bool,
     pub(super) has_strict_nulls: bool,
     /// `useDefineForClassFields`, or else what `target` implies. `None` if there is neither.
@@ -53,13 +55,34 @@ impl CompilerSettings {
         }
         let is_commonjs =
             config.compiler_options.module.as_deref().is_some_and(|it| it.eq_ignore_ascii_case("commonjs"));
-        let keeps_namespaces = is_commonjs && files.iter().find_map(|file| interop_in(file)) != Some(true);
-        Ok((Self { keeps_namespaces, ..Self::from_options(&config.compiler_options) }, files))
+        let lacks_interop = is_commonjs && files.iter().find_map(|file| interop_in(file)) != Some(true);
+        Ok((Self { lacks_interop, ..Self::from_options(&config.compiler_options) }, files))
+    }
+
+    /// Whether converting a source may look into packages' `.d.ts` files.
+    pub fn reads_declarations(&self) -> bool {
+        self.has_legacy_decorators && self.emits_metadata
+    }
+
+    /// TypeScript 6 and later cannot turn `esModuleInterop` off.
+    pub fn follow_newer_tsc(&mut self) {
+        self.lacks_interop = false;
+    }
+
+    /// For a bundler that leaves TypeScript to tsc.
+    pub fn follow_bundler(&mut self) {
+        self.hoists_imports.get_or_insert(true);
+    }
+
+    /// For a tool that compiles the modules itself, whatever `tsconfig.json` says about them.
+    pub fn follow_other_compiler(&mut self) {
+        self.lacks_interop = false;
+        self.hoists_imports = Some(true);
     }
 
     /// Leaves out what tsc does and esbuild does not.
     pub fn follow_esbuild(&mut self) {
-        self.keeps_namespaces = false;
+        self.follow_other_compiler();
         self.emits_metadata = false;
         self.assigns_class_fields_by_default = false;
     }
@@ -71,7 +94,8 @@ impl CompilerSettings {
         Self {
             has_legacy_decorators: options.experimental_decorators == Some(true),
             is_always_strict: options.strict == Some(true),
-            keeps_namespaces: false,
+            lacks_interop: false,
+            hoists_imports: (!module.is_empty()).then(|| module.starts_with("es") || module == "preserve"),
             emits_metadata: options.emit_decorator_metadata == Some(true),
             has_strict_nulls: options.strict_null_checks.or(options.strict) == Some(true),
             defines_class_fields: options.use_define_for_class_fields.or(target_has_fields),

@@ -167,20 +167,22 @@ export function shortenDocumentClient(module) {
    * @param {any} client @param {string} method @param {any} params
    * @param {(response: any) => void} done @param {() => any} longWay
    * @param {Pick<import("../core/transport.js").ShortCut, "goLongWay" | "isCancelled" | "onServed">} hooks
+   * @returns {object | undefined} The parameters as they were sent, if the short cut has begun.
    */
   function tryShortCut(client, method, params, done, longWay, hooks) {
     const { name, input, output } = client.service.api.operations[method];
     const translator = client.getTranslator();
     let body;
+    let translated;
     try {
-      const translated = translator.translateInput(params, input);
+      translated = translator.translateInput(params, input);
       const { paramValidation } = client.service.config;
       body = sparingValues(client, paramValidation === true && isPlainData(translated), () => {
         if (paramValidation) new AWS.ParamValidator(paramValidation).validate(input, translated);
         return new AWS.JSON.Builder().build(translated, input);
       });
     } catch {
-      return false;
+      return undefined;
     }
     const read = (/** @type {string} */ text) => {
       const parsed = sparingValues(client, !CONVERTED_VALUE.test(text), () =>
@@ -210,7 +212,7 @@ export function shortenDocumentClient(module) {
     };
     const { region } = client.service.config;
     callDynamoDb({ region, operation: name, body, turns: TURNS_TO_SEND, done: read, ...hooks });
-    return true;
+    return translated;
   }
 
   /** @param {string} method @param {any} params @param {Function} [callback] */
@@ -222,7 +224,12 @@ export function shortenDocumentClient(module) {
     let request;
     /** Sends the SDK's own request in place of a short cut that is under way. @type {(() => void) | undefined} */
     let takeOver;
-    const longWay = () => (request ??= makeServiceRequest.call(this, method, params));
+    /** What the short cut sent. The skill may have changed `params` since. @type {object | undefined} */
+    let sent;
+    const longWay = () => {
+      if (!request && sent) this.setupResponse((request = this.service[method](sent)));
+      return (request ??= makeServiceRequest.call(this, method, params));
+    };
     /** @param {(response: any) => void} done @param {() => void} send */
     const begin = (done, send) => {
       let hasTakenOver = false;
@@ -233,8 +240,11 @@ export function shortenDocumentClient(module) {
       };
       const onServed = () => (takeOver = undefined);
       const isCancelled = () => hasTakenOver;
-      if (request || !tryShortCut(this, method, params, done, longWay, { goLongWay, isCancelled, onServed })) send();
-      else takeOver = goLongWay;
+      sent = request
+        ? undefined
+        : tryShortCut(this, method, params, done, longWay, { goLongWay, isCancelled, onServed });
+      if (sent) takeOver = goLongWay;
+      else send();
     };
     const promise = () =>
       new Promise((resolve, reject) => {

@@ -167,8 +167,8 @@ export function shortenDocumentClient({ exports }) {
   const parent = Object.getPrototypeOf(prototype);
   const { send } = parent;
 
-  /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject @param {() => void} goLongWay */
-  function tryShortCut(config, command, resolve, reject, goLongWay) {
+  /** @param {any} config @param {any} command @param {(output: object) => void} resolve @param {(error: unknown) => void} reject @param {(command: any) => void} sendLongWay */
+  function tryShortCut(config, command, resolve, reject, sendLongWay) {
     const { translateConfig } = config;
     const operation = operations.get(command?.constructor);
     const client = operation && plainClient(config);
@@ -196,6 +196,9 @@ export function shortenDocumentClient({ exports }) {
     if (BINARY.test(body)) return false;
     // The long way draws an id for the call, and the skill's own later draws must be the same either way.
     const onServed = () => requireBuiltin("crypto").randomUUID();
+    // The skill may have changed the command's input by then, so what was marshalled is sent as it is.
+    const goLongWay = () =>
+      sendLongWay(Object.assign(new command.constructor(JSON.parse(body)), { inputKeyNodes: {} }));
     const turns = takeConnection(client);
     callDynamoDb({ region: client.region, operation, body, turns, unusual: BINARY, onServed, done, goLongWay });
     return true;
@@ -205,8 +208,8 @@ export function shortenDocumentClient({ exports }) {
   prototype.send = function (command, ...rest) {
     if (rest.some(Boolean)) return parent.send.call(this, command, ...rest);
     return new Promise((resolve, reject) => {
-      const goLongWay = () => parent.send.call(this, command).then(resolve, reject);
-      if (!tryShortCut(this.config, command, resolve, reject, goLongWay)) goLongWay();
+      const sendLongWay = (/** @type {unknown} */ sent) => parent.send.call(this, sent).then(resolve, reject);
+      if (!tryShortCut(this.config, command, resolve, reject, sendLongWay)) sendLongWay(command);
     });
   };
 }

@@ -33,6 +33,8 @@ const BUNDLERS: [&str; 14] = [
     "tsup",
     "webpack",
 ];
+/// Of those, the ones that compile TypeScript without tsc, as esbuild does.
+const OTHER_COMPILERS: [&str; 5] = ["@babel/cli", "@swc/cli", "babel-cli", "parcel", "rolldown"];
 const OLDEST_RUNTIME: u32 = 16;
 const NEWEST_RUNTIME: u32 = 24;
 
@@ -46,18 +48,30 @@ pub fn entry(project: &Project) -> Result<String> {
 pub fn describe(project: &Project, entry: String, mut compiler: CompilerSettings) -> Result<Description> {
     let manifest = manifest(&project.root)?;
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
-    // With webpack or Rollup, tsc itself compiles the TypeScript.
+    let is_bundled = BUNDLERS.iter().any(|bundler| tools.contains(bundler));
     if tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup") {
         compiler.follow_esbuild();
+    } else if OTHER_COMPILERS.iter().any(|other| tools.contains(other)) {
+        compiler.follow_other_compiler();
+    } else if is_bundled {
+        compiler.follow_bundler();
+    }
+    if typescript_major(&manifest).is_some_and(|major| major >= 6) {
+        compiler.follow_newer_tsc();
     }
     Ok(Description {
         entry,
         handler_name: project.export.clone(),
         runtime: project.runtime.as_deref().map(major_version).transpose()?.flatten(),
-        is_bundled: BUNDLERS.iter().any(|bundler| tools.contains(bundler)),
+        is_bundled,
         compiler,
         ..Description::default()
     })
+}
+
+fn typescript_major(manifest: &Value) -> Option<u32> {
+    let range = ["devDependencies", "dependencies"].iter().find_map(|kind| manifest[kind]["typescript"].as_str())?;
+    range.trim_start_matches(['^', '~', '>', '=']).split('.').next()?.parse().ok()
 }
 
 /// A folder's `package.json`, or `null` if it has none.

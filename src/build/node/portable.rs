@@ -13,7 +13,8 @@ use crate::host::node::{DESCRIPTION, Description, Function};
 /// Lambda's limit on a function's files.
 const MAX_BYTES: usize = 250 << 20;
 /// Nothing that runs reads these, and they are most of some packages.
-const UNUSED_ENDINGS: [&str; 5] = [".d.ts", ".d.mts", ".d.cts", ".map", ".flow"];
+const UNUSED_ENDINGS: [&str; 2] = [".map", ".flow"];
+const DECLARATION_ENDINGS: [&str; 3] = [".d.ts", ".d.mts", ".d.cts"];
 
 struct Packer {
     function: Function,
@@ -79,8 +80,10 @@ impl Packer {
     fn add_folder(&mut self, folder: &str) -> Result<()> {
         for name in self.function.tree.list(folder) {
             let path = format!("{folder}/{name}");
+            let ends_with = |endings: &[&str]| endings.iter().any(|end| name.ends_with(end));
+            let is_unread = ends_with(&DECLARATION_ENDINGS) && !self.description.compiler.reads_declarations();
             // The SDK's bundles for browsers are larger than the rest of it.
-            let is_unused = path.ends_with("/aws-sdk/dist") || UNUSED_ENDINGS.iter().any(|end| name.ends_with(end));
+            let is_unused = path.ends_with("/aws-sdk/dist") || ends_with(&UNUSED_ENDINGS) || is_unread;
             match self.function.tree.entry(&path) {
                 _ if is_unused || name == "node_modules" => {}
                 Some(Entry::Folder) => self.add_folder(&path)?,

@@ -21,6 +21,8 @@ use crate::host::memory::{self, Changes};
 use crate::host::state::State;
 use crate::host::{Launch, Limits, is_plain, snapshot};
 
+type Variables = Vec<(String, String)>;
+
 /// About what recording takes. It waits until the starts in one environment have taken as long.
 const WORTH_RECORDING: Duration = Duration::from_millis(10);
 const MAX_RECORDED_BYTES: usize = 128 << 20;
@@ -34,7 +36,7 @@ pub struct Starts {
 
 #[derive(Default)]
 struct Known {
-    histories: HashMap<(Arc<Vec<(String, String)>>, Limits), History>,
+    histories: HashMap<(Arc<Variables>, Limits), History>,
     recorded_bytes: usize,
 }
 

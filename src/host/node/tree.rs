@@ -157,7 +157,7 @@ impl Tree {
         if metadata.is_dir() {
             return Some(Entry::Folder);
         }
-        metadata.is_file().then(|| Entry::File(metadata.len() as usize))
+        metadata.is_file().then_some(Entry::File(metadata.len() as usize))
     }
 
     fn seen(&self) -> MutexGuard<'_, HashMap<String, Option<Entry>>> {

@@ -1,4 +1,4 @@
-//! Replaces `import` and `export` statements. Each `require` stays where its import stood, as tsc leaves it.
+//! Replaces `import` and `export` statements.
 
 use std::collections::HashMap;
 
@@ -12,6 +12,7 @@ use oxc::ast::builder::AstBuilder;
 use oxc::semantic::{Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN, Span};
 
+use crate::js::CompilerSettings;
 use crate::js::snippet::{self, member, quoted};
 
 /// Holds a default export that has no name of its own.
@@ -21,7 +22,7 @@ pub struct DeclarationRewriter<'a, 's> {
     /// The code that reads each imported binding.
     pub imports: HashMap<SymbolId, String>,
     pub calls_import_helpers: bool,
-    keeps_namespaces: bool,
+    settings: &'s CompilerSettings,
     allocator: &'a Allocator,
     scoping: &'s Scoping,
     exports: Vec<(String, Exported)>,
@@ -36,11 +37,11 @@ enum Exported {
 }
 
 impl<'a, 's> DeclarationRewriter<'a, 's> {
-    pub fn new(allocator: &'a Allocator, scoping: &'s Scoping, keeps_namespaces: bool) -> Self {
+    pub fn new(allocator: &'a Allocator, scoping: &'s Scoping, settings: &'s CompilerSettings) -> Self {
         Self {
             imports: HashMap::new(),
             calls_import_helpers: false,
-            keeps_namespaces,
+            settings,
             allocator,
             scoping,
             exports: Vec::new(),
@@ -50,6 +51,9 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
     }
 
     pub fn rewrite(&mut self, program: &mut Program<'a>) {
+        if self.settings.hoists_imports == Some(true) {
+            program.body.sort_by_key(|statement| !loads_module(statement));
+        }
         for statement in program.body.drain(..) {
             match statement {
                 Statement::ImportDeclaration(import) => self.import(&import),
@@ -161,12 +165,16 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
 
     /// Returns the code that reads the export `name` of `module`.
     fn binding(&mut self, module: &str, name: &str) -> String {
-        if name == "default" { member(&self.adapt("__sandboxWithDefault", module), name) } else { member(module, name) }
+        if name == "default" && !self.settings.lacks_interop {
+            member(&self.adapt("__sandboxWithDefault", module), name)
+        } else {
+            member(module, name)
+        }
     }
 
     /// Returns the code that reads all of `module`.
     fn namespace(&mut self, module: &str) -> String {
-        if self.keeps_namespaces { module.to_owned() } else { self.adapt("__sandboxNamespace", module) }
+        if self.settings.lacks_interop { module.to_owned() } else { self.adapt("__sandboxNamespace", module) }
     }
 
     /// Returns a variable that holds what a function of `helpers/imports.js` makes of `module`.
@@ -193,4 +201,11 @@ impl<'a, 's> DeclarationRewriter<'a, 's> {
         *name = Some(BindingIdentifier::new(SPAN, DEFAULT_EXPORT, &AstBuilder::new(self.allocator)));
         Exported::Code(DEFAULT_EXPORT.to_owned())
     }
+}
+
+fn loads_module(statement: &Statement) -> bool {
+    matches!(
+        statement,
+        Statement::ImportDeclaration(_) | Statement::ExportAllDeclaration(_) | Statement::ExportFromDeclaration(_)
+    )
 }

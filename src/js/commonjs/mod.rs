@@ -44,7 +44,7 @@ pub fn rewrite<'a>(
     let mut scoping = SemanticBuilder::new().build(program).semantic.into_scoping();
     rename_clashes_with_parameters(&mut scoping, is_module);
 
-    let mut declarations = DeclarationRewriter::new(allocator, &scoping, settings.keeps_namespaces);
+    let mut declarations = DeclarationRewriter::new(allocator, &scoping, settings);
     declarations.rewrite(program);
     let mut expressions = ExpressionRewriter::new(allocator, &scoping, &declarations.imports, is_module);
     expressions.visit_program(program);

@@ -46,7 +46,7 @@ pub fn apply<'a>(
     let lookup = Lookup { neighbours, enters_packages: false, has_strict_nulls: settings.has_strict_nulls };
     // Any `a.b` on an import may be a constant, and the declarations of packages are too large to read for that.
     constants::inline(allocator, program, &scoping, &file, &lookup)?;
-    if settings.has_legacy_decorators && settings.emits_metadata {
+    if settings.reads_declarations() {
         metadata::add(allocator, program, &scoping, &file, &Lookup { enters_packages: true, ..lookup })?;
     }
     Ok(())

@@ -137,3 +137,14 @@ fn version_2_has_only_the_services_and_the_variables_that_the_skill_gave_it() {
     ];
     test(top_level, &rows).passes(rows.len());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_refused_call_is_not_sent_again_with_what_its_parameters_have_become() {
+    let reusing = "{ await put({}); ITEM.ConditionExpression = 'attribute_not_exists(id)'; \
+        const second = put({}).then(() => 'saved', (error) => error.name); \
+        ITEM.Item = { id: 'b' }; delete ITEM.ConditionExpression; return second; }";
+    for sdk in [V2, V3] {
+        test(sdk, &[(reusing, "", &format!("says: ConditionalCheckFailedException, {STORED}"))]).passes(1);
+    }
+}

@@ -228,3 +228,37 @@ fn an_endless_name_is_refused_at_once() {
     let index = common("let code; try { require('x/'.repeat(1e6)); } catch (error) { code = error.code; }", "code");
     test(&launching(&[("index.js", &index)], "says: ENAMETOOLONG")).passes(1);
 }
+
+#[test]
+fn imports_run_first_unless_tsc_leaves_them_where_they_stand() {
+    let index = module("process.env.WORD = 'set'; import { word } from './config';", "word");
+    let config = "export const word = String(process.env.WORD);";
+    let rows = [
+        ("typescript", "commonjs", "set"),
+        ("typescript", "esnext", "undefined"),
+        ("webpack", "commonjs", "set"),
+        ("esbuild", "commonjs", "undefined"),
+    ];
+    for (tool, format, word) in rows {
+        let manifest = format!(r#"{{ "devDependencies": {{ "{tool}": "5" }} }}"#);
+        let settings = format!(r#"{{ "compilerOptions": {{ "module": "{format}" }} }}"#);
+        let files =
+            [("index.ts", &*index), ("config.ts", config), ("package.json", &manifest), ("tsconfig.json", &settings)];
+        test(&launching(&files, &format!("says: {word}"))).passes(1);
+    }
+}
+
+#[test]
+fn a_default_import_of_commonjs_needs_interop_before_typescript_6() {
+    let index = module("import config from './config';", "config.word");
+    let with = |version: &str, interop: &str| {
+        let manifest = format!(r#"{{ "devDependencies": {{ "typescript": "{version}" }} }}"#);
+        let settings = format!(r#"{{ "compilerOptions": {{ "module": "commonjs"{interop} }} }}"#);
+        let config = ("config.js", "exports.word = 'hi';");
+        let files = [("index.ts", &*index), config, ("package.json", &manifest), ("tsconfig.json", &settings)];
+        test(&launching(&files, "says: hi"))
+    };
+    with("^5.9.3", "").fails(&["Cannot read properties of undefined (reading 'word')"]);
+    with("^5.9.3", r#", "esModuleInterop": true"#).passes(1);
+    with("^6.0.2", "").passes(1);
+}

@@ -137,6 +137,15 @@ fn what_a_runtime_hides_from_the_skill_still_serves_the_library() {
 }
 
 #[test]
+fn an_algorithm_that_only_node_16_has_fails_by_name_there() {
+    for (call, name) in [("createHash('md4')", "`md4`"), ("createCipheriv('rc4', 'key', null)", "`rc4`")] {
+        let index = format!("try {{ require('crypto').{call}; }} catch {{}} exports.handler = {};", speaking("'hi'"));
+        on("nodejs16.x", &index, "says: hi").fails(&[name]);
+        on("nodejs22.x", &index, "says: hi").passes(1);
+    }
+}
+
+#[test]
 fn a_module_knows_its_folder_from_node_20_on() {
     let index = format!("export const handler = {};", speaking("String(import.meta.dirname)"));
     for (runtime, folder) in [("nodejs18.x", "undefined"), ("nodejs20.x", "/var/task")] {

@@ -1,5 +1,6 @@
 // The names that OpenSSL has for ciphers.
 import { coded, unsupported } from "../../core/errors.js";
+import { skill } from "../../lambda/skill.js";
 
 /**
  * @typedef {object} Cipher
@@ -11,6 +12,8 @@ import { coded, unsupported } from "../../core/errors.js";
  * @property {number} keyLength
  */
 
+/** Node 16 was the last to have these. */
+const LEGACY = /^(bf|blowfish|cast5?|desx?|idea|rc[24]|seed)(-|$)/;
 const KEY_BITS = [128, 192, 256];
 /** The size of a block, the usual size of an IV, and the number for each size of key. */
 const AES_MODES = /** @type {const} */ ({
@@ -58,7 +61,9 @@ function lackingNames() {
 function findCipher(spelling) {
   const name = spelling.toLowerCase();
   if (bySpelling.has(name)) return bySpelling.get(name);
-  if (lackingNames().some((lacking) => lacking.toLowerCase() === name)) unsupported(`the cipher \`${spelling}\``);
+  const isLegacy = skill.runtime < 18 && LEGACY.test(name);
+  if (isLegacy || lackingNames().some((lacking) => lacking.toLowerCase() === name))
+    unsupported(`the cipher \`${spelling}\``);
   return undefined;
 }
 

@@ -1,5 +1,9 @@
 // The names that OpenSSL has for hash functions.
-import { coded } from "../../core/errors.js";
+import { coded, unsupported } from "../../core/errors.js";
+import { skill } from "../../lambda/skill.js";
+
+/** Node 16 was the last to have these. */
+export const LEGACY_DIGEST = /^(rsa-)?(md4|mdc2|whirlpool)$/i;
 
 /** By the host's name: the other names that `getHashes` lists, and those that it does not. The host lacks some. */
 const DIGESTS = {
@@ -36,7 +40,10 @@ for (const [name, others] of Object.entries(DIGESTS)) {
 export const getHashes = () => Object.entries(DIGESTS).flatMap(([name, [listed]]) => [name, ...words(listed)]);
 
 /** The host's name, if OpenSSL has such a function. @param {string} spelling */
-export const findDigest = (spelling) => bySpelling.get(spelling.toLowerCase());
+export function findDigest(spelling) {
+  if (skill.runtime < 18 && LEGACY_DIGEST.test(spelling)) unsupported(`the hash function \`${spelling}\``);
+  return bySpelling.get(spelling.toLowerCase());
+}
 
 /** @param {string} spelling */
 export function digestNamed(spelling, message = `Invalid digest: ${spelling}`) {

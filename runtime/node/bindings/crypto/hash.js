@@ -1,7 +1,7 @@
 // Hashes and HMACs. The host keeps nothing between calls, so the input gathers here.
 import { host } from "../../core/engine.js";
 import { areEqual, copyOf, encoded, join } from "./bytes.js";
-import { digestNamed, findDigest, getHashes } from "./digests.js";
+import { LEGACY_DIGEST, digestNamed, findDigest, getHashes } from "./digests.js";
 import { opensslError } from "./errors.js";
 import { jobClass } from "./job.js";
 import { secretOf } from "./keys.js";
@@ -28,7 +28,7 @@ function hashNamed(spelling) {
   const name = findDigest(spelling);
   if (name !== undefined) return name;
   // OpenSSL knows these, but Node does not load their provider.
-  if (/^(md4|mdc2|whirlpool)$/i.test(spelling)) throw opensslError("evp", "unsupported");
+  if (LEGACY_DIGEST.test(spelling)) throw opensslError("evp", "unsupported");
   throw new Error("Digest method not supported");
 }
 
@@ -72,7 +72,7 @@ class Hash extends Message {
 
 class Hmac extends Message {
   #name = "";
-  /** @type {Uint8Array} */
+  /** @type {Uint8Array | undefined} */
   #key;
 
   /** @param {string} spelling @param {Parameters<secretOf>[0]} key */
@@ -81,9 +81,11 @@ class Hmac extends Message {
     this.#key = secretOf(key);
   }
 
-  /** @param {string} [encoding] */
+  /** A second call, as after the stream has ended, gives no bytes. @param {string} [encoding] */
   digest(encoding) {
-    return encoded(host("crypto.hmac", this.#name, this.#key, join(this.pieces)), encoding);
+    const mac = this.#key ? host("crypto.hmac", this.#name, this.#key, join(this.pieces)) : new Uint8Array();
+    this.#key = undefined;
+    return encoded(mac, encoding);
   }
 }
 

@@ -19,7 +19,7 @@ export function readPem(bytes) {
     const [header = "", cipher, iv] = ENCRYPTION_HEADER.exec(body) ?? [];
     const digits = body.slice(header.length);
     // An empty line would make headers of the lines above it.
-    if (/[^A-Za-z0-9+/=\s]|\S\s*\n\s*\n\s*\S/.test(digits)) continue;
+    if (/[^A-Za-z0-9+/=\s]|\S\s*\n\s*\n/.test(digits)) continue;
     blocks.push({ label, der: copyOf(digits, "base64"), encryption: cipher && { cipher, iv: copyOf(iv, "hex") } });
   }
   return blocks;

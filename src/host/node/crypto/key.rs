@@ -168,7 +168,7 @@ fn decrypt(der: &[u8], passphrase: &[u8]) -> Answer {
         }
         Kdf::Scrypt(kdf) => {
             let (r, p) = (kdf.block_size.into(), kdf.parallelization.into());
-            check_scrypt_cost(kdf.cost_parameter.into(), r, p, kdf.salt.as_bytes())?;
+            check_scrypt_cost(kdf.cost_parameter, r, p, kdf.salt.as_bytes())?;
         }
         _ => return Err(Refusal::Unsupported("a key whose passphrase is hashed with SHA-1".to_owned())),
     }

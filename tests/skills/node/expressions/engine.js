@@ -595,6 +595,31 @@ const FAILURES = [
   () => JSON.parse('{"a long key, and then":oops,"something after":1}'),
 ];
 
+module.exports['long strings under =='] = () => {
+  const story = 'Once upon a time. '.repeat(60);
+  const stored = JSON.parse(JSON.stringify(`Listen. ${story}`));
+  return ['Listen. ' + story == stored, `Listen. ${story}` != stored, 'Listen! ' + story == stored];
+};
+module.exports['a string spread into an object'] = () => {
+  const { 0: first, ...rest } = 'abc';
+  return [{ ...'abc' }, { ...5, ...null }, first, rest];
+};
+module.exports['a name of a pattern declared again'] = () =>
+  [
+    'function greet({ name }) { const name = 1; }',
+    '([name = 1]) => { class name {} }',
+    'try {} catch ({ name }) { let name; }',
+    'function greet({ name }) { var name; function name() {} { const name = 1; } }',
+    '(function name({ other = class name {} }) { const name = 1; })',
+    'try {} catch ({ name }) { { let name; } }',
+  ].map((text) => {
+    try {
+      return typeof new Function(text);
+    } catch (error) {
+      return error.name;
+    }
+  });
+
 for (const fail of FAILURES) {
   module.exports[`the message of ${String(fail).slice("() => ".length)}`] = async () => {
     try {
