@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
+use skill_sandbox::host::files::Files;
+use skill_sandbox::host::split;
 use wasm_encoder::{Component, CustomSection, Encode};
-
-use crate::files::Files;
-use crate::split;
 
 /// The bytes stand for a component's sections, for those of a module in it, and for an archive.
 pub fn read(bytes: &[u8]) {

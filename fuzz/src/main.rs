@@ -8,14 +8,6 @@ mod js;
 mod mocks;
 mod scripts;
 
-// The library keeps these to itself.
-#[allow(dead_code)]
-#[path = "../../src/host/files.rs"]
-mod files;
-#[allow(dead_code)]
-#[path = "../../src/host/split.rs"]
-mod split;
-
 use std::sync::LazyLock;
 
 static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("`FUZZ_TARGET` is set"));

@@ -13,7 +13,7 @@ pub mod node;
 pub mod python;
 mod scheduler;
 pub mod snapshot;
-mod split;
+pub mod split;
 mod state;
 mod wasi;
 mod wasi_http;
