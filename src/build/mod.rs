@@ -13,7 +13,7 @@ use std::path::Path;
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
-pub use self::project::{Language, Project};
+pub use self::project::{Language, Project, declared_region};
 use crate::cache::Cache;
 use crate::host::Parts;
 

@@ -142,6 +142,12 @@ fn ask_profile(folder: &Path) -> Result<Option<Value>> {
     Ok(profiles.get("default").or_else(|| profiles.as_object()?.values().next()).cloned())
 }
 
+/// Where the ASK project in this folder deploys its function. A file that cannot be read is the build's to report.
+pub fn declared_region(folder: &Path) -> Option<String> {
+    let profile = ask_profile(folder).ok()??;
+    Some(profile["skillInfrastructure"]["userConfig"]["awsRegion"].as_str()?.to_owned())
+}
+
 /// From the ASK project that deploys this folder, however the user has named the skill.
 fn declared_runtime(root: &Path) -> Result<Option<String>> {
     for folder in root.ancestors() {

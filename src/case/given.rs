@@ -39,6 +39,8 @@ pub struct Given {
     pub silent_message: Option<&'static str>,
     /// The first setting that only the sandbox can honour.
     pub needs_mock: Option<Place>,
+    /// Where the function is deployed.
+    region: Arc<str>,
     /// What the user set, apart from what follows from other settings.
     variables: Layers<(String, String)>,
     /// Made ahead only while it is small, since each layer would hold a copy.
@@ -61,6 +63,7 @@ impl Default for Given {
             allows_unresolved_words: false,
             silent_message: None,
             needs_mock: None,
+            region: REGION.into(),
             variables: Layers::default(),
             environment: None,
             i18n_resources: None,
@@ -91,6 +94,11 @@ impl Given {
         self.environment = is_small.then(|| Arc::new(self.make_environment()));
     }
 
+    pub(super) fn set_region(&mut self, region: &str) {
+        self.region = region.into();
+        self.set_variables([]);
+    }
+
     fn weight_of_variables(&self) -> usize {
         self.variables.iter().map(|(name, value)| 1 + (name.len() + value.len()) / BYTES_PER_VALUE).sum()
     }
@@ -98,15 +106,17 @@ impl Given {
     fn make_environment(&self) -> Vec<(String, String)> {
         let lambda = host::lambda_variables(self.limits);
         let mut environment: BTreeMap<&str, &str> = lambda.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let region = &*self.region;
+        environment.extend([("AWS_REGION", region), ("AWS_DEFAULT_REGION", region)]);
         match self.mocks.persistence.as_deref() {
             Some(Persistence::Table { table, .. }) => {
                 environment.extend([
                     ("DYNAMODB_PERSISTENCE_TABLE_NAME", table.as_str()),
-                    ("DYNAMODB_PERSISTENCE_REGION", REGION),
+                    ("DYNAMODB_PERSISTENCE_REGION", region),
                 ]);
             }
             Some(Persistence::Bucket { bucket, .. }) => {
-                environment.extend([("S3_PERSISTENCE_BUCKET", bucket.as_str()), ("S3_PERSISTENCE_REGION", REGION)]);
+                environment.extend([("S3_PERSISTENCE_BUCKET", bucket.as_str()), ("S3_PERSISTENCE_REGION", region)]);
             }
             None => {}
         }

@@ -95,6 +95,10 @@ impl Library {
             let found =
                 skill.or_else(|| project_models(folder, false)).and_then(|path| self.find_models(&path, false).ok());
             given.models = found.filter(|models| !models.files.is_empty());
+            let around_skill = self.flags.skill.as_deref().map(folders_above).unwrap_or_default();
+            if let Some(region) = around_skill.iter().take(4).find_map(|folder| crate::build::declared_region(folder)) {
+                given.set_region(&region);
+            }
             self.apply_flags(&mut given);
             let has_rival = |path: &Path| SETTINGS_FILES.iter().all(|name| path.with_file_name(name).is_file());
             match self.settings_file(folder) {

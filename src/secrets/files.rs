@@ -128,7 +128,8 @@ fn holds_secret_text(content: &[u8]) -> bool {
 /// Case files, recorded envelopes and the settings for `--config` can have any name, and lie in the skill's folder.
 fn sets_token_or_variables(content: &[u8]) -> bool {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let token = r#"(?:ccess|efresh)(?:Token|_token)["']?[ \t]*:[ \t]*["']?[^\s"',{}\[]{6}"#;
+        // A value of several words is a message, as under the key `noAccessToken`.
+        let token = r#"(?:ccess|efresh)(?:Token|_token)["']?[ \t]*:[ \t]*["']?[^\s"',{}\[]{6,}[ \t]*(?:["',}#\r\n]|$)"#;
         let variables = r#"(?s)given["']?:.*[\s{,"']env["']?:"#;
         [token, variables].map(|pattern| Regex::new(pattern).expect("the pattern is a constant"))
     });

@@ -95,7 +95,7 @@ pub fn tokens_in(exchange: &Exchange) -> impl Iterator<Item = String> {
 /// A snapshot is compared with its secrets hidden, so each gets a mark of its own. Otherwise a skill would pass that
 /// says one secret for another, or that sends and stores a wrong token.
 pub fn of_conversation<'a>(given: &Given, credentials: impl IntoIterator<Item = &'a String>) -> Secrets {
-    let mut secrets = Secrets::default();
+    let mut secrets = Secrets::for_comparing();
     given.alexa.access_token.iter().for_each(|token| secrets.add(token, None));
     for (name, value) in given.variables() {
         names::secrets_of_variable(name, value).iter().for_each(|secret| secrets.add(secret, Some(name)));

@@ -36,6 +36,8 @@ pub struct Secrets {
     spellings: BTreeMap<Vec<u8>, usize>,
     /// For each pair of bytes, whether a spelling starts with it. This spares most positions the search.
     starts: Vec<bool>,
+    /// Whether the hidden text is compared with another, so that a mark must say how its secret was spelled.
+    is_for_comparing: bool,
 }
 
 struct Secret {
@@ -47,6 +49,10 @@ struct Secret {
 type Found = (Range<usize>, usize);
 
 impl Secrets {
+    pub fn for_comparing() -> Self {
+        Self { is_for_comparing: true, ..Self::default() }
+    }
+
     pub fn has(&self, secret: &str) -> bool {
         self.added.contains(secret)
     }
@@ -80,7 +86,8 @@ impl Secrets {
         for (Range { start, end }, secret) in found {
             if start >= done {
                 hidden += &text[done..text.floor_char_boundary(start)];
-                hidden += &self.secrets[secret].mark_for(&text.as_bytes()[start..end]);
+                let spelling = self.is_for_comparing.then(|| &text.as_bytes()[start..end]);
+                hidden += &self.secrets[secret].mark(spelling);
             }
             done = done.max(text.ceil_char_boundary(end));
         }
@@ -167,11 +174,27 @@ impl Secrets {
 }
 
 impl Secret {
-    fn mark_for(&self, spelling: &[u8]) -> String {
-        match &self.label {
-            None => HIDDEN.to_owned(),
-            Some(label) if spelling == self.value.as_bytes() => format!("<hidden {label}>"),
-            Some(label) => format!("<hidden {label}, altered>"),
+    fn mark(&self, spelling: Option<&[u8]>) -> String {
+        let label = self.label.as_ref().map(|label| format!(" {label}")).unwrap_or_default();
+        let change = spelling.and_then(|spelling| self.change_to(spelling));
+        format!("<hidden{label}{}>", change.map(|change| format!(", {change}")).unwrap_or_default())
+    }
+
+    fn change_to(&self, spelling: &[u8]) -> Option<&'static str> {
+        let value = self.value.as_bytes();
+        let has_new = |signs: &[u8]| signs.iter().any(|sign| spelling.contains(sign) && !value.contains(sign));
+        if spelling == value {
+            None
+        } else if value.windows(spelling.len()).any(|part| part == spelling) {
+            Some("in part")
+        } else if spelling.iter().all(u8::is_ascii_hexdigit) {
+            Some("in hex")
+        } else if has_new(b"%") {
+            Some("URL-encoded")
+        } else if has_new(b"\\&") {
+            Some("escaped")
+        } else {
+            Some("encoded")
         }
     }
 }

@@ -226,8 +226,13 @@ export function shortenDocumentClient(module) {
     let takeOver;
     /** What the short cut sent. The skill may have changed `params` since. @type {object | undefined} */
     let sent;
+    /** The SDK makes the next page's request from these. */
+    const rawParams = { ...params };
     const longWay = () => {
-      if (!request && sent) this.setupResponse((request = this.service[method](sent)));
+      if (!request && sent) {
+        request = Object.assign(this.service[method](sent), { rawParams });
+        this.setupResponse(request);
+      }
       return (request ??= makeServiceRequest.call(this, method, params));
     };
     /** @param {(response: any) => void} done @param {() => void} send */

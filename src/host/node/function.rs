@@ -116,12 +116,15 @@ impl Function {
 
     /// The text of a file that no compiler converts.
     pub fn runnable_text(&self, path: &str) -> String {
-        let has_assertions = self.description.runtime.is_none_or(|version| version < FIRST_WITHOUT_ASSERTIONS);
-        if has_assertions && self.format(path) != Format::Json {
+        if self.has_assertions() && self.format(path) != Format::Json {
             js::respell_import_assertions(Path::new(path), self.text(path))
         } else {
             self.text(path)
         }
+    }
+
+    fn has_assertions(&self) -> bool {
+        self.description.runtime.is_none_or(|version| version < FIRST_WITHOUT_ASSERTIONS)
     }
 
     /// What a compiler makes of it. `None` for a file that runs as it is.
@@ -132,7 +135,11 @@ impl Function {
             _ => return Ok(None),
         };
         self.converted.get(path.to_owned(), || {
-            let mut text = js::respell_import_assertions(Path::new(path), self.text(path));
+            let mut text = self.text(path);
+            // tsc leaves an assertion in an ES module, for the runtime to meet.
+            if output == Output::CommonJs || self.description.is_bundled || self.has_assertions() {
+                text = js::respell_import_assertions(Path::new(path), text);
+            }
             if output == Output::Module {
                 let resolve = |specifier: &str, importer: &str| {
                     let (folder, _) = importer.rsplit_once('/')?;
@@ -140,7 +147,12 @@ impl Function {
                 };
                 text = js::mark_reexported_types(path, text, &resolve, &|file| self.text(file));
             }
-            let converted = js::convert_among(self, Path::new(path), &text, output, &self.description.compiler)?;
+            let mut settings = self.description.compiler.clone();
+            // A bundler takes JavaScript as it is, without tsc.
+            if self.description.is_bundled && path.trim_end_matches('x').ends_with("js") {
+                settings.follow_other_compiler();
+            }
+            let converted = js::convert_among(self, Path::new(path), &text, output, &settings)?;
             Ok(Some(Arc::new(converted)))
         })
     }

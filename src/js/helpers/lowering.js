@@ -26,6 +26,13 @@ const babelHelpers = {
     return globalThis.Object.assign(marked, { isSandboxMetadata: true });
   },
 
+  /** A type that only a checker could work out matters once a library keeps the metadata. @param {string} written */
+  unknownType(written) {
+    if (typeof (/** @type {any} */ (globalThis.Reflect).metadata) !== 'function') return;
+    const reason = 'which is computed or has no declaration here';
+    throw new globalThis.Error(`\`emitDecoratorMetadata\` is not supported for the type \`${written}\`, ${reason}`);
+  },
+
   /** @param {number} index @param {Function} decorator */
   decorateParam(index, decorator) {
     return (/** @type {unknown} */ target, /** @type {unknown} */ key) => void decorator(target, key, index);

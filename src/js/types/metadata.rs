@@ -17,7 +17,7 @@ use oxc::span::{GetSpan, Span};
 use super::declarations::{Declarations, Declared};
 use super::lookup::Lookup;
 use super::shape::{NOTHING, Name, Shape};
-use crate::js::{SyntaxFault, snippet};
+use crate::js::snippet::{self, quoted};
 
 /// The code of a constructor, or the place of a type that is unknown.
 type Constructor = Result<String, Span>;
@@ -31,23 +31,16 @@ pub fn add<'a>(
     scoping: &Scoping,
     file: &Arc<Declarations>,
     lookup: &Lookup<'_>,
-) -> Result<(), SyntaxFault> {
-    let mut writer = Writer { allocator, scoping, file, lookup, unknown: None };
-    writer.visit_program(program);
-    let Some(span) = writer.unknown else { return Ok(()) };
-    let message = format!(
-        "`emitDecoratorMetadata` is not supported for the type `{}`, which is computed or has no declaration here",
-        span.source_text(program.source_text)
-    );
-    Err(SyntaxFault::at(program.source_text, span.start, message))
+) {
+    Writer { allocator, source: program.source_text, scoping, file, lookup }.visit_program(program);
 }
 
 struct Writer<'a, 's> {
     allocator: &'a Allocator,
+    source: &'a str,
     scoping: &'s Scoping,
     file: &'s Arc<Declarations>,
     lookup: &'s Lookup<'s>,
-    unknown: Option<Span>,
 }
 
 impl<'a> VisitMut<'a> for Writer<'a, '_> {
@@ -75,17 +68,14 @@ impl<'a> VisitMut<'a> for Writer<'a, '_> {
 }
 
 impl<'a> Writer<'a, '_> {
-    fn decorators(&mut self, entries: Entries, place: Span) -> Vec<Decorator<'a>> {
+    fn decorators(&self, entries: Entries, place: Span) -> Vec<Decorator<'a>> {
         let mut decorators = Vec::new();
         for (key, value) in entries {
-            match value {
-                Ok(value) => {
-                    let code = format!("@babelHelpers.metadata('design:{key}', {value}) class {{}}");
-                    if let Expression::ClassExpression(mut class) = snippet::expression(self.allocator, &code, place) {
-                        decorators.extend(class.decorators.pop());
-                    }
-                }
-                Err(span) => self.unknown = self.unknown.or(Some(span)),
+            let value = value
+                .unwrap_or_else(|span| format!("babelHelpers.unknownType({})", quoted(span.source_text(self.source))));
+            let code = format!("@babelHelpers.metadata('design:{key}', {value}) class {{}}");
+            if let Expression::ClassExpression(mut class) = snippet::expression(self.allocator, &code, place) {
+                decorators.extend(class.decorators.pop());
             }
         }
         decorators

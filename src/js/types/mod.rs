@@ -47,7 +47,7 @@ pub fn apply<'a>(
     // Any `a.b` on an import may be a constant, and the declarations of packages are too large to read for that.
     constants::inline(allocator, program, &scoping, &file, &lookup)?;
     if settings.reads_declarations() {
-        metadata::add(allocator, program, &scoping, &file, &Lookup { enters_packages: true, ..lookup })?;
+        metadata::add(allocator, program, &scoping, &file, &Lookup { enters_packages: true, ..lookup });
     }
     Ok(())
 }

@@ -43,7 +43,8 @@ impl DynamoDb {
     fn answer_for_other_region(&self, table: &str, region: &str, operation: &str) -> Answer {
         let reason = format!(
             "table `{table}` is in {}, where the skill first used it, and not in {region}; \
-             if it is a global table, declare it with `global: true`",
+             if the function runs in one of the two, set `AWS_REGION` under `given.env`, \
+             and if it is a global table, declare it with `global: true`",
             self.regions[table]
         );
         // The first would make a second table of one name, and the other would fail for some of its statements only.

@@ -116,7 +116,11 @@ fn a_request_of_version_2_can_be_listened_to_and_aborted() {
     let listening = format!("new Promise((done) => {sending}.on('success', () => done('heard')))");
     let scanning = "(await new AWS.DynamoDB.DocumentClient().scan({ TableName: 'Things' }).promise()).Count";
     let aborting = format!("({sending}.abort(), {scanning})");
+    let paging = "{ await put({}); const request = new AWS.DynamoDB.DocumentClient().scan({ TableName: 'Things', Limit: 1 }); \
+        const first = request.promise(); request.on('success', () => {}); \
+        return (await (await first).$response.nextPage().promise()).Count; }";
     let rows = [
+        (paging, "", "says: '0'"),
         (&*listening, "", "says: heard"),
         (&aborting, "", "says: '0'"),
         ("(await put({})).$response.requestId", "", "says: SKILLSANDBOX0000"),

@@ -261,4 +261,11 @@ fn a_default_import_of_commonjs_needs_interop_before_typescript_6() {
     with("^5.9.3", "").fails(&["Cannot read properties of undefined (reading 'word')"]);
     with("^5.9.3", r#", "esModuleInterop": true"#).passes(1);
     with("^6.0.2", "").passes(1);
+    let files = [
+        ("index.js", &*index),
+        ("config.js", "exports.word = 'hi';"),
+        ("package.json", r#"{ "devDependencies": { "webpack": "5" } }"#),
+        ("tsconfig.json", r#"{ "compilerOptions": { "module": "commonjs" } }"#),
+    ];
+    test(&launching(&files, "says: hi")).passes(1);
 }

@@ -96,11 +96,15 @@ fn what_takes_a_type_checker_is_refused_by_name() {
         ("type Key = keyof Date;\nclass A { @mark key: Key }", "not supported for the type `Key`"),
         ("import { Gone } from 'gone';\nclass A { @mark key: Gone }", "not supported for the type `Gone`"),
         ("type A = B; type B = A;\nclass C { @mark key: A }", "not supported for the type `A`"),
-        ("const one = 1; declare const enum E { A = one }\nexport const log = E.A;", "`E.A` is not supported"),
     ];
     for (facts, message) in rows {
-        test(&logging(&[("facts.ts", facts)], &options)).exits(3, &["facts.ts:2:", "SyntaxError", message]);
+        let facts = format!("const mark = () => {{}}; export const log = []; {facts}");
+        test(&logging(&[("facts.ts", &facts)], &options)).passes(1);
+        let keeping = format!("Reflect.metadata = () => () => {{}}; {facts}");
+        test(&logging(&[("facts.ts", &keeping)], &options)).fails(&["facts.ts:2:", message]);
     }
+    let facts = "const one = 1; declare const enum E { A = one }\nexport const log = E.A;";
+    test(&logging(&[("facts.ts", facts)], &options)).exits(3, &["facts.ts:2:", "`E.A` is not supported"]);
 }
 
 #[test]
@@ -160,10 +164,13 @@ fn import_assertions_work_before_node_22() {
 fn an_import_assertion_works_in_typescript_and_moves_nothing() {
     let import = "import d from './d.json' assert { type: 'json' };";
     let data = ("d.json", r#"{ "word": "hi" }"#);
-    for manifest in [("package.json", "{}"), MODULE_TYPE] {
-        let runtime = ("ask-resources.json", &*declaring("nodejs22.x"));
-        test(&launching(&[manifest, runtime, data, ("index.ts", &index(import, "d.word"))], "says: hi")).passes(1);
-    }
+    let on = |manifest, runtime| {
+        let runtime = ("ask-resources.json", &*declaring(runtime));
+        test(&launching(&[manifest, runtime, data, ("index.ts", &index(import, "d.word"))], "says: hi"))
+    };
+    on(("package.json", "{}"), "nodejs22.x").passes(1);
+    on(MODULE_TYPE, "nodejs20.x").passes(1);
+    on(MODULE_TYPE, "nodejs22.x").exits(3, &["index.ts:1:", "SyntaxError"]);
     let place = |import: &str| {
         let source = format!("{import} export const handler = async () => {{ throw new Error(d.word); }};");
         let printed = test(&launching(&[data, ("index.mjs", &source)], "says: hi")).fails(&[]).printed();

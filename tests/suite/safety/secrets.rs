@@ -174,6 +174,25 @@ fn a_snapshot_tells_one_hidden_value_from_another() {
 }
 
 #[test]
+fn a_snapshot_tells_one_encoding_of_the_token_from_another() {
+    let keeping = |kept: &str| {
+        let turn =
+            json!({ "intent": "Go", "snapshot": true, "envelope": { "probe": { "attributes": { "kept": kept } } } });
+        json!({ "name": "kept", "given": { "user": { "accessToken": "PLANTED/1" } }, "turns": [turn] }).to_string()
+    };
+    let spellings = ["PLANTED/1", "PLANTED%2F1", "504c414e5445442f31", "UExBTlRFRC8x"];
+    for recorded in spellings {
+        let folder = Folder::new(&[("a.yaml", &keeping(recorded))]);
+        folder.test(&probe(), &["a.yaml", "--update-snapshots"]).passes(1);
+        assert!(!folder.read("a.snap.yaml").contains(recorded));
+        for other in spellings.into_iter().filter(|other| *other != recorded) {
+            folder.write("a.yaml", keeping(other));
+            folder.test(&probe(), &["a.yaml"]).fails(&["the snapshot differs"]);
+        }
+    }
+}
+
+#[test]
 fn a_snapshot_hides_the_token_of_an_earlier_envelope_and_the_cookie_of_a_stub() {
     let user = json!({ "System": { "user": { "accessToken": TOKEN } } });
     let orders = json!({ "attributes": { "kept": TOKEN }, "reply": { "shouldEndSession": false } });

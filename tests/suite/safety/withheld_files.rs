@@ -104,7 +104,10 @@ fn cases_settings_backups_and_archives_that_may_hold_a_secret_are_left_out_too()
         ("skill/PRODUCTION.ENV", "PLANTED"),
         ("skill/deployment.tar", "PLANTED"),
         ("skill/large.csv", &format!("{}Atza|PLANTED", " ".repeat(2 << 20))),
-        ("skill/words.yaml", "accessTokenUrl: public\naccess_token:\n  env: given"),
+        (
+            "skill/words.yaml",
+            "noAccessToken: Please link your account.\naccessTokenUrl: public\naccess_token:\n  env: given",
+        ),
     ]);
     folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
     assert!(!holds_planted(&folder, "out.wasm"));
