@@ -106,7 +106,8 @@ impl Given {
     fn make_environment(&self) -> Vec<(String, String)> {
         let lambda = host::lambda_variables(self.limits);
         let mut environment: BTreeMap<&str, &str> = lambda.iter().map(|(name, value)| (&**name, &**value)).collect();
-        let region = &*self.region;
+        let given_region = self.variables.iter().find(|(name, _)| name == "AWS_REGION");
+        let region = given_region.map_or(&*self.region, |(_, region)| region);
         environment.extend([("AWS_REGION", region), ("AWS_DEFAULT_REGION", region)]);
         match self.mocks.persistence.as_deref() {
             Some(Persistence::Table { table, .. }) => {

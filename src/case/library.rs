@@ -95,8 +95,9 @@ impl Library {
             let found =
                 skill.or_else(|| project_models(folder, false)).and_then(|path| self.find_models(&path, false).ok());
             given.models = found.filter(|models| !models.files.is_empty());
-            let around_skill = self.flags.skill.as_deref().map(folders_above).unwrap_or_default();
-            if let Some(region) = around_skill.iter().take(4).find_map(|folder| crate::build::declared_region(folder)) {
+            let places = self.flags.skill.as_deref().into_iter().chain([folder]);
+            let mut around = places.flat_map(|place| folders_above(&identity(place)).into_iter().take(4));
+            if let Some(region) = around.find_map(|folder| crate::build::declared_region(&folder)) {
                 given.set_region(&region);
             }
             self.apply_flags(&mut given);

@@ -128,8 +128,10 @@ fn holds_secret_text(content: &[u8]) -> bool {
 /// Case files, recorded envelopes and the settings for `--config` can have any name, and lie in the skill's folder.
 fn sets_token_or_variables(content: &[u8]) -> bool {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        // A value of several words is a message, as under the key `noAccessToken`.
-        let token = r#"(?:ccess|efresh)(?:Token|_token)["']?[ \t]*:[ \t]*["']?[^\s"',{}\[]{6,}[ \t]*(?:["',}#\r\n]|$)"#;
+        // A value of several words, or in another script, is a message, as under the key `noAccessToken`.
+        let token = r#"(?x) (?:ccess|efresh)(?:Token|_token)["']?[\ \t]*:[\ \t]* (?:[&!]\S+[\ \t]+)?
+            (?: ["'] (?:Bearer\ )? [!-~&&[^"']]{6,} ["']
+              | (?:Bearer\ )? [!-~&&[^"',{}\[]]{6,} [\ \t]* (?:[,}\#\r\n]|$) )"#;
         let variables = r#"(?s)given["']?:.*[\s{,"']env["']?:"#;
         [token, variables].map(|pattern| Regex::new(pattern).expect("the pattern is a constant"))
     });

@@ -189,6 +189,8 @@ impl Secret {
             Some("in part")
         } else if spelling.iter().all(u8::is_ascii_hexdigit) {
             Some("in hex")
+        } else if escaped_percents(spelling) > value.iter().filter(|&&byte| byte == b'%').count() {
+            Some("URL-encoded twice")
         } else if has_new(b"%") {
             Some("URL-encoded")
         } else if has_new(b"\\&") {
@@ -197,6 +199,10 @@ impl Secret {
             Some("encoded")
         }
     }
+}
+
+fn escaped_percents(text: &[u8]) -> usize {
+    text.windows(3).filter(|part| part == b"%25").count()
 }
 
 fn is_stand_in(secret: &str) -> bool {

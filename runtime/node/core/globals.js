@@ -33,6 +33,8 @@ export function installGlobals() {
     HttpResponseStream: { from: lacking("awslambda.HttpResponseStream") },
   };
   Object.assign(globalThis, { awslambda });
+  // For the helpers in converted TypeScript, which cannot import from the runtime.
+  Object.defineProperty(process, Symbol.for("skill-sandbox.unsupported"), { value: unsupported });
   // Only its use is refused, since importing `process` reads it.
   process.allowedNodeEnvironmentFlags = new Proxy(new Set(), { get: lacking("process.allowedNodeEnvironmentFlags") });
 }

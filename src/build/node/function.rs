@@ -50,7 +50,7 @@ pub fn describe(project: &Project, entry: String, mut compiler: CompilerSettings
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
     let is_bundled = BUNDLERS.iter().any(|bundler| tools.contains(bundler));
     // tsup leaves decorators' metadata to SWC, where that is installed.
-    let is_tsup_with_swc = tools.contains("tsup") && tools.contains("@swc/core");
+    let is_tsup_with_swc = tools.contains("tsup") && tools.contains("@swc/core") && compiler.reads_declarations();
     if !is_tsup_with_swc && tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup") {
         compiler.follow_esbuild();
     } else if is_tsup_with_swc || OTHER_COMPILERS.iter().any(|other| tools.contains(other)) {

@@ -29,8 +29,10 @@ const babelHelpers = {
   /** A type that only a checker could work out matters once a library keeps the metadata. @param {string} written */
   unknownType(written) {
     if (typeof (/** @type {any} */ (globalThis.Reflect).metadata) !== 'function') return;
-    const reason = 'which is computed or has no declaration here';
-    throw new globalThis.Error(`\`emitDecoratorMetadata\` is not supported for the type \`${written}\`, ${reason}`);
+    const what = `\`emitDecoratorMetadata\` for the type \`${written}\`, which is computed or has no declaration here`;
+    // In a skill this fails the case even if the error is caught. A Mocha file has no such function.
+    /** @type {any} */ (globalThis).process?.[globalThis.Symbol.for('skill-sandbox.unsupported')]?.(what);
+    throw new globalThis.Error(`${what}, is not supported`);
   },
 
   /** @param {number} index @param {Function} decorator */

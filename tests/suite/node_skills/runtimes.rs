@@ -148,11 +148,12 @@ fn an_algorithm_that_only_node_16_has_fails_by_name_there() {
 #[test]
 fn a_function_is_in_the_region_that_its_project_deploys_to() {
     let resources = declaring("nodejs20.x").replace(r#""runtime""#, r#""awsRegion":"eu-west-1","runtime""#);
-    let index = format!("exports.handler = {};", speaking("process.env.AWS_REGION"));
-    let folder = launching(&[("index.js", &index), ("ask-resources.json", &resources)], "says: eu-west-1");
-    for skill in ["skill", "skill/index.js"] {
-        folder.test(skill, &["cases.yaml"]).passes(1);
-    }
+    let resources = resources.replace(r#""src":".""#, r#""src":"lambda""#);
+    let index = format!("exports.handler = {};", speaking("process.env.AWS_DEFAULT_REGION"));
+    let folder = launching(&[("lambda/index.js", &index), ("ask-resources.json", &resources)], "says: eu-west-1");
+    folder.test("skill", &["cases.yaml"]).passes(1);
+    Run::of(folder.command(&["test", "index.js", "../../cases.yaml"]).current_dir(folder.path("skill/lambda")))
+        .passes(1);
     folder.write("skill-sandbox.yaml", "given: { env: { AWS_REGION: us-west-2 } }");
     folder.test("skill", &["cases.yaml"]).fails(&["us-west-2"]);
 }

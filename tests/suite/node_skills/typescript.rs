@@ -93,9 +93,9 @@ fn decorator_metadata_is_that_of_tsc() {
 fn what_takes_a_type_checker_is_refused_by_name() {
     let options = json!({ "experimentalDecorators": true, "emitDecoratorMetadata": true });
     let rows = [
-        ("type Key = keyof Date;\nclass A { @mark key: Key }", "not supported for the type `Key`"),
-        ("import { Gone } from 'gone';\nclass A { @mark key: Gone }", "not supported for the type `Gone`"),
-        ("type A = B; type B = A;\nclass C { @mark key: A }", "not supported for the type `A`"),
+        ("type Key = keyof Date;\nclass A { @mark key: Key }", "`emitDecoratorMetadata` for the type `Key`"),
+        ("import { Gone } from 'gone';\nclass A { @mark key: Gone }", "`emitDecoratorMetadata` for the type `Gone`"),
+        ("type A = B; type B = A;\nclass C { @mark key: A }", "`emitDecoratorMetadata` for the type `A`"),
     ];
     for (facts, message) in rows {
         let facts = format!("const mark = () => {{}}; export const log = []; {facts}");
@@ -103,6 +103,9 @@ fn what_takes_a_type_checker_is_refused_by_name() {
         let keeping = format!("Reflect.metadata = () => () => {{}}; {facts}");
         test(&logging(&[("facts.ts", &keeping)], &options)).fails(&["facts.ts:2:", message]);
     }
+    let catching = "Reflect.metadata = () => () => {}; export const log = [];\n\
+        try { class A { @(() => {}) timer: NodeJS.Timeout } } catch {}";
+    test(&logging(&[("facts.ts", catching)], &options)).fails(&["for the type `NodeJS.Timeout`"]);
     let facts = "const one = 1; declare const enum E { A = one }\nexport const log = E.A;";
     test(&logging(&[("facts.ts", facts)], &options)).exits(3, &["facts.ts:2:", "`E.A` is not supported"]);
 }

@@ -180,7 +180,7 @@ fn a_snapshot_tells_one_encoding_of_the_token_from_another() {
             json!({ "intent": "Go", "snapshot": true, "envelope": { "probe": { "attributes": { "kept": kept } } } });
         json!({ "name": "kept", "given": { "user": { "accessToken": "PLANTED/1" } }, "turns": [turn] }).to_string()
     };
-    let spellings = ["PLANTED/1", "PLANTED%2F1", "504c414e5445442f31", "UExBTlRFRC8x"];
+    let spellings = ["PLANTED/1", "PLANTED%2F1", "PLANTED%252F1", "504c414e5445442f31", "UExBTlRFRC8x"];
     for recorded in spellings {
         let folder = Folder::new(&[("a.yaml", &keeping(recorded))]);
         folder.test(&probe(), &["a.yaml", "--update-snapshots"]).passes(1);

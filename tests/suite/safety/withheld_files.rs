@@ -97,6 +97,8 @@ fn cases_settings_backups_and_archives_that_may_hold_a_secret_are_left_out_too()
         ("skill/cases/a.yaml", "given:\n  env: { API_KEY: PLANTED }\nturns: [{ request: LaunchRequest }]"),
         ("skill/staging.json", r#"{"given":{"env":{"API_KEY":"PLANTED"}}}"#),
         ("skill/test/a.test.yml", "configuration:\n  accessToken: PLANTED"),
+        ("skill/test/b.test.yml", "accessToken: &token PLANTED"),
+        ("skill/test/c.test.yml", "accessToken: Bearer PLANTED # mine"),
         ("skill/token.json", r#"{"refresh_token": "PLANTED"}"#),
         ("skill/skill-sandbox.yaml.bak", "PLANTED"),
         ("skill/credentials.json.old", "PLANTED"),
@@ -106,7 +108,7 @@ fn cases_settings_backups_and_archives_that_may_hold_a_secret_are_left_out_too()
         ("skill/large.csv", &format!("{}Atza|PLANTED", " ".repeat(2 << 20))),
         (
             "skill/words.yaml",
-            "noAccessToken: Please link your account.\naccessTokenUrl: public\naccess_token:\n  env: given",
+            "noAccessToken: 'Please, link it.'\nbadAccessToken: アカウントをリンク\naccessTokenUrl: public\naccess_token:\n  env: given",
         ),
     ]);
     folder.run(&["build", "skill", "-o", "out.wasm"]).exits(0, &["left out "]);
