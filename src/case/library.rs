@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{Given, file, resources};
 use crate::alexa::model::Model;
+use crate::build::declared_region;
 use crate::document::{self, Node};
 use crate::locale::Locale;
 use crate::mocks::i18n::{self, I18n};
@@ -40,6 +41,7 @@ pub struct Library {
     flags: Flags,
     flag_models: Option<Arc<Models>>,
     flag_hooks: Option<Arc<Hooks>>,
+    skill_region: Option<String>,
     documents: Memo<PathBuf, Loaded<(Arc<Source>, Node)>>,
     resources: Memo<PathBuf, Loaded<Arc<Value>>>,
     /// Keyed by the resources' address, which the value keeps in use.
@@ -84,6 +86,7 @@ impl Library {
         let mut library = Self::default();
         library.flag_models = flags.model.as_deref().map(|path| library.models(path)).transpose()?;
         library.flag_hooks = flags.hooks.as_deref().map(|path| library.hooks(path)).transpose()?;
+        library.skill_region = flags.skill.as_deref().and_then(project_region);
         Ok(Self { flags, ..library })
     }
 
@@ -95,9 +98,7 @@ impl Library {
             let found =
                 skill.or_else(|| project_models(folder, false)).and_then(|path| self.find_models(&path, false).ok());
             given.models = found.filter(|models| !models.files.is_empty());
-            let places = self.flags.skill.as_deref().into_iter().chain([folder]);
-            let mut around = places.flat_map(|place| folders_above(&identity(place)).into_iter().take(4));
-            if let Some(region) = around.find_map(|folder| crate::build::declared_region(&folder)) {
+            if let Some(region) = self.skill_region.clone().or_else(|| project_region(folder)) {
                 given.set_region(&region);
             }
             self.apply_flags(&mut given);
@@ -263,6 +264,11 @@ fn project_models(path: &Path, is_skill: bool) -> Option<PathBuf> {
         };
         packaged.into_iter().find(|models| models.is_dir()).or_else(plain)
     })
+}
+
+/// Where the ASK project at or just above this path deploys its function.
+fn project_region(path: &Path) -> Option<String> {
+    folders_above(&identity(path)).iter().take(4).find_map(|folder| declared_region(folder))
 }
 
 /// A folder and those above it, up to the root of its repository.

@@ -49,11 +49,12 @@ pub fn describe(project: &Project, entry: String, mut compiler: CompilerSettings
     let manifest = manifest(&project.root)?;
     let tools = declared(&manifest, &["dependencies", "devDependencies"]);
     let is_bundled = BUNDLERS.iter().any(|bundler| tools.contains(bundler));
-    // tsup leaves decorators' metadata to SWC, where that is installed.
-    let is_tsup_with_swc = tools.contains("tsup") && tools.contains("@swc/core") && compiler.reads_declarations();
-    if !is_tsup_with_swc && tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup") {
+    if tools.contains("tsup") && tools.contains("@swc/core") && compiler.reads_declarations() {
+        // tsup leaves decorators' metadata to SWC, where that is installed.
+        compiler.follow_other_compiler();
+    } else if tools.iter().any(|tool| tool.ends_with("esbuild") || *tool == "tsup") {
         compiler.follow_esbuild();
-    } else if is_tsup_with_swc || OTHER_COMPILERS.iter().any(|other| tools.contains(other)) {
+    } else if OTHER_COMPILERS.iter().any(|other| tools.contains(other)) {
         compiler.follow_other_compiler();
     } else if is_bundled {
         compiler.follow_bundler();

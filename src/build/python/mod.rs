@@ -16,13 +16,12 @@ use self::libraries::{Libraries, without_native_code};
 use super::sources::{Sources, relative_name};
 use super::{Project, Workshop};
 use crate::cache;
-use crate::host::files;
 use crate::host::python::Compiler;
+use crate::host::{TASK, files};
 
 /// Files, by path.
 type Contents = BTreeMap<String, Vec<u8>>;
 
-const TASK: &str = "/var/task";
 const USUAL_ENTRIES: [&str; 5] = ["lambda_function.py", "app.py", "main.py", "index.py", "handler.py"];
 
 pub fn build(project: &Project, workshop: &Workshop) -> Result<Vec<PathBuf>> {
